@@ -1,0 +1,48 @@
+//! The one error type, which each front turns into its own idiom.
+
+use std::path::{Path, PathBuf};
+
+pub type Result<T> = std::result::Result<T, Error>;
+
+#[derive(Debug, thiserror::Error)]
+pub enum Error {
+    /// A setting is out of range. `name` is the library's; a front shows its own spelling.
+    #[error("{name}: {problem}")]
+    Argument { name: &'static str, problem: String },
+    /// A file's content is malformed.
+    #[error("{}{}: {problem}", path.display(), line.map_or(String::new(), |n| format!(", line {n}")))]
+    Format { path: PathBuf, line: Option<usize>, problem: String },
+    /// A file could not be read or written.
+    #[error("{}: {source}", path.display())]
+    Io { path: PathBuf, source: std::io::Error },
+    /// The evidence is invalid, or contradicts itself.
+    #[error("{0}")]
+    Evidence(String),
+    /// The job is larger than the stated limits, or than the machine allows.
+    #[error("{0}")]
+    Limit(String),
+    #[error("cancelled")]
+    Cancelled,
+}
+
+impl Error {
+    pub fn argument(name: &'static str, problem: impl Into<String>) -> Self {
+        let problem = problem.into();
+        Self::Argument { name, problem }
+    }
+
+    pub(crate) fn io(path: &Path) -> impl FnOnce(std::io::Error) -> Self {
+        move |source| Self::Io { path: path.to_owned(), source }
+    }
+}
+
+/// Returns an [`Error::Argument`] unless the condition holds. NaN fails every comparison.
+macro_rules! require {
+    ($condition:expr, $name:expr, $($problem:tt)+) => {{
+        let holds: bool = $condition;
+        if !holds {
+            return Err($crate::Error::argument($name, format!($($problem)+)));
+        }
+    }};
+}
+pub(crate) use require;

@@ -1,0 +1,102 @@
+use crate::{Error, Result};
+
+/// A sample's likelihoods for 0, 1 (and 2) copies of the derived allele.
+#[derive(Clone, Copy, Debug, PartialEq)]
+enum Likelihoods {
+    Haploid([f64; 2]),
+    Diploid([f64; 3]),
+}
+
+/// One ancient individual or haplotype.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Sample {
+    age: f64,
+    /// Scaled to a maximum of 1.
+    likelihoods: Likelihoods,
+}
+
+impl Sample {
+    /// From an age in generations and 2 (haploid) or 3 (diploid) likelihoods on any scale,
+    /// ancestral first.
+    pub fn new(age: f64, likelihoods: &[f64]) -> Result<Self> {
+        let invalid = |problem: String| Err(Error::Evidence(problem));
+        if !(age >= 0.0 && age.is_finite()) {
+            return invalid(format!(
+                "an age must be a time before the present, 0 or more, not {age}"
+            ));
+        }
+        if let Some(bad) = likelihoods.iter().find(|l| !(l.is_finite() && **l >= 0.0)) {
+            return invalid(format!("a likelihood must be finite and not negative, not {bad}"));
+        }
+        let top = likelihoods.iter().copied().fold(0.0, f64::max);
+        if top == 0.0 {
+            return invalid("every likelihood is zero; leave out a sample that has no data".into());
+        }
+        let likelihoods = match *likelihoods {
+            [a, d] => Likelihoods::Haploid([a / top, d / top]),
+            [aa, ad, dd] => Likelihoods::Diploid([aa / top, ad / top, dd / top]),
+            _ => {
+                return invalid(format!(
+                    "a sample has 2 or 3 likelihoods, not {}",
+                    likelihoods.len()
+                ));
+            }
+        };
+        Ok(Self { age, likelihoods })
+    }
+
+    /// As [`Sample::new`], from natural logarithms.
+    pub fn from_logs(age: f64, logs: &[f64]) -> Result<Self> {
+        if let Some(bad) = logs.iter().find(|log| log.is_nan() || **log == f64::INFINITY) {
+            return Err(Error::Evidence(format!(
+                "a log-likelihood must be finite or -inf, not {bad}"
+            )));
+        }
+        let top = logs.iter().copied().fold(f64::MIN, f64::max);
+        Self::new(age, &logs.iter().map(|log| (log - top).exp()).collect::<Vec<_>>())
+    }
+
+    /// A certain call of `copies` derived alleles among `ploidy`.
+    pub fn called(age: f64, copies: usize, ploidy: usize) -> Result<Self> {
+        if !(1..=2).contains(&ploidy) || copies > ploidy {
+            let problem = format!(
+                "the ploidy must be 1 or 2 and the genotype at most that, not {ploidy} and {copies}"
+            );
+            return Err(Error::Evidence(problem));
+        }
+        let mut likelihoods = [0.0; 3];
+        likelihoods[copies] = 1.0;
+        Self::new(age, &likelihoods[..=ploidy])
+    }
+
+    /// In generations.
+    pub fn age(&self) -> f64 {
+        self.age
+    }
+
+    /// Ancestral first, scaled to a maximum of 1.
+    pub fn likelihoods(&self) -> &[f64] {
+        match &self.likelihoods {
+            Likelihoods::Haploid(values) => values,
+            Likelihoods::Diploid(values) => values,
+        }
+    }
+
+    pub fn ploidy(&self) -> usize {
+        self.likelihoods().len() - 1
+    }
+
+    /// The weights of `(1-x)^2`, `2x(1-x)` and `x^2` in the sample's likelihood at frequency
+    /// `x`. A haploid is one of a diploid's two alleles, drawn at random.
+    pub fn genotype_weights(&self) -> [f64; 3] {
+        match self.likelihoods {
+            Likelihoods::Haploid([a, d]) => [a, (a + d) / 2.0, d],
+            Likelihoods::Diploid(values) => values,
+        }
+    }
+
+    /// Whether the likelihood depends on the frequency at all.
+    pub fn is_informative(&self) -> bool {
+        self.likelihoods().iter().any(|&l| l < 1.0)
+    }
+}

@@ -1,0 +1,150 @@
+use crate::{Error, Result};
+
+/// Leaves younger than this many generations are modern: ages rebuilt from branch lengths
+/// are a little off.
+const MODERN: f64 = 0.01;
+
+/// What happens to a tree's lineages, in the order that breaks ties in time.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum EventKind {
+    DerivedLeaf,
+    AncestralLeaf,
+    DerivedCoalescence,
+    AncestralCoalescence,
+    /// The last derived lineage meets the rest.
+    Join,
+}
+
+impl EventKind {
+    pub const ALL: [Self; 5] = [
+        Self::DerivedLeaf,
+        Self::AncestralLeaf,
+        Self::DerivedCoalescence,
+        Self::AncestralCoalescence,
+        Self::Join,
+    ];
+
+    /// The change in the numbers of derived and ancestral lineages.
+    pub(crate) fn change(self) -> [f64; 2] {
+        [[1., 0.], [0., 1.], [-1., 0.], [0., -1.], [-1., 0.]][self as usize]
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Event {
+    /// Generations before the present.
+    pub time: f64,
+    pub kind: EventKind,
+}
+
+/// A gene tree, reduced to all that the likelihood needs: its times.
+#[derive(Clone, Debug, PartialEq)]
+pub struct GeneTree {
+    /// From the present back. Modern leaves are not events.
+    events: Vec<Event>,
+    modern: [usize; 2],
+    leaves: [usize; 2],
+    join: Option<f64>,
+    last_derived: Option<f64>,
+}
+
+impl GeneTree {
+    /// From its events, in any order. Each allele has one more leaf than coalescences, and
+    /// the leaves that are not listed are modern. With no join, it lies beyond any cutoff.
+    pub fn new(events: impl IntoIterator<Item = Event>) -> Result<Self> {
+        let mut times: [Vec<f64>; 5] = Default::default();
+        for Event { time, kind } in events {
+            if !(time > -MODERN && time.is_finite()) {
+                return invalid(format!("a time must be 0 or more generations ago, not {time}"));
+            }
+            times[kind as usize].push(time.max(0.0));
+        }
+        times.iter_mut().for_each(|times| times.sort_by(f64::total_cmp));
+        let [derived_ages, ancestral_ages, derived, ancestral, joins] = &mut times;
+        let join = joins.first().copied();
+        if joins.len() > 1 {
+            return invalid(format!("a tree has one join, not {}", joins.len()));
+        }
+        if let Some((join, last)) = join.zip(derived.last()).filter(|(join, last)| join < last) {
+            return invalid(format!(
+                "the join, at {join}, is younger than a derived coalescence, at {last}"
+            ));
+        }
+        let modern = [
+            settle_leaves("derived", derived_ages, derived, join)?,
+            settle_leaves("ancestral", ancestral_ages, ancestral, join)?,
+        ];
+        let leaves = [derived.len() + 1, ancestral.len() + 1];
+        let last_derived = derived.last().or(derived_ages.last()).copied();
+
+        let mut events = Vec::with_capacity(times.iter().map(Vec::len).sum());
+        for (kind, times) in EventKind::ALL.into_iter().zip(times) {
+            events.extend(times.into_iter().map(|time| Event { time, kind }));
+        }
+        events.sort_by(|a, b| a.time.total_cmp(&b.time));
+        Ok(Self { events, modern, leaves, join, last_derived })
+    }
+
+    /// Coalescences, ancient leaves and the join, from the present back.
+    pub fn events(&self) -> &[Event] {
+        &self.events
+    }
+
+    /// The times of one kind of event, from the present back.
+    pub fn times(&self, kind: EventKind) -> impl Iterator<Item = f64> {
+        self.events.iter().filter(move |event| event.kind == kind).map(|event| event.time)
+    }
+
+    /// The numbers of derived and ancestral leaves.
+    pub fn leaves(&self) -> [usize; 2] {
+        self.leaves
+    }
+
+    /// The numbers of derived and ancestral leaves of age 0.
+    pub fn modern_leaves(&self) -> [usize; 2] {
+        self.modern
+    }
+
+    pub fn join(&self) -> Option<f64> {
+        self.join
+    }
+
+    /// The time of the oldest derived coalescence or ancient derived leaf.
+    pub(crate) fn last_derived(&self) -> Option<f64> {
+        self.last_derived
+    }
+}
+
+/// Keeps one allele's ancient `ages`, none older than its parent, and counts its modern leaves.
+fn settle_leaves(
+    allele: &str,
+    ages: &mut Vec<f64>,
+    coalescences: &[f64],
+    join: Option<f64>,
+) -> Result<usize> {
+    let leaves = coalescences.len() + 1;
+    if ages.len() > leaves {
+        return invalid(format!(
+            "there are {} ages of {allele} leaves, but the coalescences join only {leaves}",
+            ages.len()
+        ));
+    }
+    for (rank, age) in (leaves - ages.len()..).zip(ages.iter_mut()) {
+        // The nth coalescence needs n + 1 leaves, and the join needs one of each allele.
+        let coalescence = coalescences.get(rank.saturating_sub(1)).copied();
+        let parent =
+            coalescence.into_iter().chain(join.filter(|_| rank == 0)).fold(f64::INFINITY, f64::min);
+        if *age > parent * 1.001 + 1.0 {
+            return invalid(format!(
+                "one of the {allele} leaves has age {age}, but its parent has age {parent}; give all times in generations"
+            ));
+        }
+        *age = age.min(parent);
+    }
+    ages.retain(|&age| age >= MODERN);
+    Ok(leaves - ages.len())
+}
+
+fn invalid<T>(problem: String) -> Result<T> {
+    Err(Error::Evidence(problem))
+}

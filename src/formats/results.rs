@@ -1,0 +1,56 @@
+//! The result files of CLUES2's `inference.py`, with more digits.
+
+use std::io::{self, Write};
+
+use ndarray::{Array2, s};
+
+use crate::{Fit, Interval};
+
+/// `P_inference.txt`. An allele that does not vary has `NA` for its p-value and estimates.
+pub fn write_inference(out: &mut dyn Write, fit: &Fit) -> io::Result<()> {
+    write!(out, "logLR\t-log10(p-value)")?;
+    for i in 1..=fit.epochs.len() {
+        write!(out, "\tEpoch{i}_start\tEpoch{i}_end\tSelectionMLE{i}")?;
+    }
+    let tested = |text: String| if fit.log_p.is_some() { text } else { "NA".into() };
+    let minus_log10_p = fit.log_p.unwrap_or(0.0).abs() / std::f64::consts::LN_10;
+    write!(out, "\n{:.4}\t{}", fit.log_lr, tested(format!("{minus_log10_p:.4}")))?;
+    for epoch in &fit.epochs {
+        let (start, end) = (epoch.generations.start, epoch.generations.end);
+        write!(out, "\t{start}\t{end}\t{}", tested(format!("{:.8}", epoch.s)))?;
+    }
+    writeln!(out)
+}
+
+/// `P_CI.txt`, from each level with its interval for each epoch.
+pub fn write_intervals(out: &mut dyn Write, levels: &[(f64, Vec<Interval>)]) -> io::Result<()> {
+    write!(out, "Epoch")?;
+    for (level, _) in levels {
+        let percent = (level * 1e10).round() / 1e8;
+        write!(out, "\t{percent}%_lower\t{percent}%_upper")?;
+    }
+    for epoch in 0..levels.first().map_or(0, |(_, intervals)| intervals.len()) {
+        write!(out, "\n{}", epoch + 1)?;
+        for (_, intervals) in levels {
+            write!(out, "\t{:.8}\t{:.8}", intervals[epoch].lower, intervals[epoch].upper)?;
+        }
+    }
+    writeln!(out)
+}
+
+/// `P_freqs.txt`.
+pub fn write_frequencies(out: &mut dyn Write, frequencies: &[f64]) -> io::Result<()> {
+    frequencies.iter().try_for_each(|x| writeln!(out, "{x:e}"))
+}
+
+/// `P_post.txt`, from [`crate::Posterior::matrix`]: generations 1 to one before the cutoff.
+pub fn write_posterior(out: &mut dyn Write, matrix: &Array2<f64>) -> io::Result<()> {
+    for row in matrix.slice(s![.., 1..-1]).rows() {
+        for (generation, &p) in row.iter().enumerate() {
+            out.write_all(if generation > 0 { b"," } else { b"" })?;
+            if p > 0.0 { write!(out, "{p:.6e}")? } else { out.write_all(b"0")? }
+        }
+        writeln!(out)?;
+    }
+    Ok(())
+}

@@ -1,0 +1,171 @@
+//! Tables of text cells, however they are separated.
+
+use std::path::Path;
+
+use super::text::{Origin, Text, is_blank, may_group_thousands, number, quoted};
+use crate::{Error, Result};
+
+/// Rows of cells, from a file or from a data frame.
+pub struct Table {
+    origin: Origin,
+    /// The columns' names; empty if there is no header.
+    pub(super) header: Vec<String>,
+    pub(super) rows: Vec<Row>,
+    /// Whether some number shows that commas mark decimals.
+    decimal_comma: bool,
+}
+
+pub(super) struct Row {
+    pub line: usize,
+    pub cells: Vec<String>,
+}
+
+impl Row {
+    /// Empty past the row's end.
+    pub fn cell(&self, column: usize) -> &str {
+        self.cells.get(column).map_or("", String::as_str)
+    }
+
+    pub fn is_missing(&self, column: usize) -> bool {
+        ["", ".", "..", "na", "n/a", "#n/a"]
+            .iter()
+            .any(|word| self.cell(column).eq_ignore_ascii_case(word))
+    }
+}
+
+impl Table {
+    /// From named columns, passed as the argument `name`. Errors give row numbers.
+    pub fn from_columns(
+        name: &'static str,
+        header: Vec<String>,
+        columns: Vec<Vec<String>>,
+    ) -> Self {
+        let mut rows: Vec<Row> = Vec::new();
+        for column in columns {
+            rows.extend((rows.len()..column.len()).map(|i| Row { line: i + 1, cells: Vec::new() }));
+            rows.iter_mut().zip(column).for_each(|(row, cell)| row.cells.push(cell));
+        }
+        Self::new(Origin::Argument(name), header, rows)
+    }
+
+    /// Reads a file. Above the first row that `is_data` accepts come titles, then perhaps a
+    /// header. Blank lines, comments and repeats of the header are skipped anywhere.
+    pub(super) fn read(path: &Path, is_data: impl Fn(&[String]) -> bool) -> Result<Self> {
+        let text = Text::read(path)?;
+        let lines: Vec<_> = text.lines().filter(|(_, line)| !is_blank(line)).collect();
+        let is_comment = |line: &str| line.trim_start_matches([' ', '\t', '"']).starts_with('#');
+        let body = lines.iter().map(|line| line.1).filter(|line| !is_comment(line));
+        let mut splitter = Splitter::for_lines(&body.rev().take(200).collect::<Vec<_>>());
+
+        let (mut above, mut rows): (Vec<Vec<String>>, Vec<Row>) = (Vec::new(), Vec::new());
+        for (line, content) in lines {
+            let cells = splitter.split(content.trim_start_matches('#'));
+            if rows.is_empty() && (is_comment(content) || !is_data(&cells)) {
+                above.push(cells);
+            } else if !is_comment(content) && !above.contains(&cells) {
+                rows.push(Row { line, cells });
+            }
+        }
+        let Some(width) = rows.iter().map(|row| row.cells.len()).max() else {
+            return Err(text.origin.error(None, "has no rows of data"));
+        };
+        let mut header = above
+            .into_iter()
+            .rfind(|cells| cells.len() > 1 && cells.len() + 1 >= width)
+            .unwrap_or_default();
+        if header.len() + 1 == width && !header.is_empty() {
+            // R writes no name above its row names.
+            header.insert(0, String::new());
+        }
+        Ok(Self::new(text.origin, header, rows))
+    }
+
+    fn new(origin: Origin, header: Vec<String>, rows: Vec<Row>) -> Self {
+        let mut cells = rows.iter().flat_map(|row| &row.cells);
+        let decimal_comma = cells
+            .any(|cell| cell.contains(',') && number(cell).is_some() && !may_group_thousands(cell));
+        Self { origin, header, rows, decimal_comma }
+    }
+
+    /// The first column whose name, as a [`key`], is `wanted`.
+    pub(super) fn column(&self, wanted: impl Fn(&str) -> bool) -> Option<usize> {
+        self.header.iter().position(|name| wanted(&key(name)))
+    }
+
+    pub(super) fn number(&self, row: &Row, column: usize) -> Result<f64> {
+        let cell = row.cell(column);
+        let problem = match number(cell).filter(|x| !x.is_nan()) {
+            _ if row.is_missing(column) => "is missing; fill it in, or remove the row".into(),
+            Some(_) if !self.decimal_comma && may_group_thousands(cell) => {
+                format!(
+                    "is {}, whose comma could mark decimals or thousands; write it without one",
+                    quoted(cell)
+                )
+            }
+            Some(x) => return Ok(x),
+            None => format!("is {}, which is not a number", quoted(cell)),
+        };
+        Err(self.error_at(row, format!("column {} {problem}", column + 1)))
+    }
+
+    pub(super) fn error(&self, problem: impl ToString) -> Error {
+        self.origin.error(None, problem)
+    }
+
+    pub(super) fn error_at(&self, row: &Row, problem: impl ToString) -> Error {
+        self.origin.error(Some(row.line), problem)
+    }
+}
+
+/// A name without its case, spaces and punctuation.
+pub(super) fn key(name: &str) -> String {
+    name.chars().filter(|c| c.is_alphanumeric()).flat_map(char::to_lowercase).collect()
+}
+
+/// Splits lines into trimmed cells, without the empty ones at the end.
+pub(super) enum Splitter {
+    Whitespace,
+    Delimited(Box<csv_core::Reader>),
+}
+
+impl Splitter {
+    /// Chooses the separator that most of these lines use.
+    pub fn for_lines(lines: &[&str]) -> Self {
+        let most = |test: &dyn Fn(&str) -> bool| {
+            2 * lines.iter().filter(|line| test(line)).count() >= lines.len()
+        };
+        let spaced_numbers = |line: &str| {
+            let is_number = |word: &str| !word.ends_with(',') && number(word).is_some();
+            line.split_whitespace().count() > 1 && line.split_whitespace().all(is_number)
+        };
+        let delimiter =
+            b"\t;|,".iter().find(|&&delimiter| most(&|line| line.contains(char::from(delimiter))));
+        match delimiter.filter(|_| !most(&spaced_numbers)) {
+            Some(&delimiter) => Self::Delimited(Box::new(
+                csv_core::ReaderBuilder::new().delimiter(delimiter).build(),
+            )),
+            None => Self::Whitespace,
+        }
+    }
+
+    pub fn split(&mut self, line: &str) -> Vec<String> {
+        let tidy = |cell: &str| cell.trim().trim_matches('"').to_owned();
+        let mut cells: Vec<String> = match self {
+            Self::Whitespace => line.split_whitespace().map(tidy).collect(),
+            Self::Delimited(reader) => {
+                let (mut bytes, mut ends) = (vec![0; line.len() + 1], vec![0; line.len() + 1]);
+                reader.reset();
+                let (_, _, written, cells) =
+                    reader.read_record(line.as_bytes(), &mut bytes, &mut ends);
+                ends[cells] = written;
+                let starts = std::iter::once(&0).chain(&ends);
+                starts
+                    .zip(&ends[..=cells])
+                    .map(|(&start, &end)| tidy(&String::from_utf8_lossy(&bytes[start..end])))
+                    .collect()
+            }
+        };
+        cells.truncate(cells.iter().rposition(|cell| !cell.is_empty()).map_or(0, |last| last + 1));
+        cells
+    }
+}

@@ -1,0 +1,82 @@
+//! Text files: their lines and their numbers.
+
+use std::io::Read;
+use std::path::{Path, PathBuf};
+
+use crate::{Error, Result};
+
+/// Where some input came from, so that an error can point there.
+#[derive(Clone, Debug)]
+pub enum Origin {
+    File(PathBuf),
+    /// A table that was passed as this argument.
+    Argument(&'static str),
+}
+
+impl Origin {
+    /// `line` counts from 1.
+    pub fn error(&self, line: Option<usize>, problem: impl ToString) -> Error {
+        let problem = problem.to_string();
+        match (self, line) {
+            (Self::File(path), _) => Error::Format { path: path.clone(), line, problem },
+            (Self::Argument(name), Some(row)) => {
+                Error::argument(name, format!("row {row}: {problem}"))
+            }
+            (Self::Argument(name), None) => Error::argument(name, problem),
+        }
+    }
+}
+
+/// A whole text file.
+pub struct Text {
+    pub origin: Origin,
+    content: String,
+}
+
+impl Text {
+    pub fn read(path: &Path) -> Result<Self> {
+        let mut bytes = std::fs::read(path).map_err(Error::io(path))?;
+        if bytes.starts_with(&[0x1f, 0x8b]) {
+            let packed = std::mem::take(&mut bytes);
+            flate2::read::MultiGzDecoder::new(&packed[..])
+                .read_to_end(&mut bytes)
+                .map_err(Error::io(path))?;
+        }
+        let origin = Origin::File(path.to_owned());
+        let content = String::from_utf8(bytes)
+            .map_err(|_| origin.error(None, "is not UTF-8 text; save it as that"))?;
+        Ok(Self { origin, content })
+    }
+
+    /// Each line with its number, whatever the line ending.
+    pub fn lines(&self) -> impl Iterator<Item = (usize, &str)> {
+        let lines = self.content.trim_start_matches('\u{feff}').lines();
+        (1..).zip(lines.flat_map(|line| line.trim_end_matches('\r').split('\r')))
+    }
+}
+
+/// Whether a line holds nothing but separators, as a spreadsheet's empty row does.
+pub fn is_blank(line: &str) -> bool {
+    line.chars().all(|c| c.is_whitespace() || matches!(c, ',' | ';' | '"'))
+}
+
+/// A number as people write it: with a decimal point or comma, and either minus sign.
+pub fn number(text: &str) -> Option<f64> {
+    text.parse().ok().or_else(|| text.replace(',', ".").replace('\u{2212}', "-").parse().ok())
+}
+
+/// Whether a comma in this number could as well be separating thousands.
+pub fn may_group_thousands(text: &str) -> bool {
+    text.trim_start_matches('-').split_once(',').is_some_and(|(whole, rest)| {
+        (1..=3).contains(&whole.len()) && !whole.starts_with('0') && rest.len() == 3
+    })
+}
+
+/// A user's text for a message: in quotes, and short.
+pub fn quoted(text: &str) -> String {
+    let mut short: String = text.chars().take(40).collect();
+    if short.len() < text.len() {
+        short += "...";
+    }
+    format!("{short:?}")
+}

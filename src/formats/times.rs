@@ -1,0 +1,191 @@
+//! CLUES2's times: for each tree, a line of derived coalescences ending in the join, and one of
+//! ancestral coalescences. Two lines of ancient leaves' ages, with semicolons, may come first.
+//!
+//! An empty line and a line of one number fit either role. So every layout is tried, and one
+//! stands only if it gives valid trees with equal numbers of leaves.
+
+use std::io::{self, Write};
+use std::path::Path;
+
+use super::text::{Origin, Text, is_blank, number, quoted};
+use crate::{Event, EventKind, GeneTree, Result};
+
+pub fn read_times(path: &Path) -> Result<Vec<GeneTree>> {
+    let text = Text::read(path)?;
+    let lines = parse_lines(&text)?;
+    let filled: Vec<&Line> = lines.iter().filter(|line| !line.times.is_empty()).collect();
+    if filled.is_empty() {
+        return Err(text.origin.error(None, "has no coalescence times"));
+    }
+    // First as written, where an empty line means no times; then without any stray ones.
+    let mut failure = None;
+    let all: Vec<&Line> = lines.iter().collect();
+    for (ages_from, drop_blanks) in [(&all, false), (&all, true), (&filled, true)] {
+        let body = |lines: &[&'_ Line]| -> Vec<usize> {
+            (0..lines.len()).filter(|&i| !(drop_blanks && lines[i].times.is_empty())).collect()
+        };
+        let read = |skip: usize| {
+            let (ages, rest) = ages_from.split_at(skip);
+            trees(&text.origin, ages, &body(rest).into_iter().map(|i| rest[i]).collect::<Vec<_>>())
+        };
+        let outcome = match starts_with_ages(ages_from) {
+            Some(true) => read(2),
+            Some(false) => read(0),
+            None => match (read(0), read(2)) {
+                (Ok(plain), Ok(dated)) if plain != dated => {
+                    let problem = "the first two lines could be a tree, or ancient leaves' ages. \
+                                   End them with ; if they are ages, or else add two lines of ; above them";
+                    return Err(text.origin.error(Some(ages_from[0].number), problem));
+                }
+                (plain, dated) => dated.or(plain),
+            },
+        };
+        match outcome {
+            Ok(trees) => return Ok(trees),
+            Err(error) => failure.get_or_insert(error),
+        };
+    }
+    Err(failure.expect("a layout was tried"))
+}
+
+/// Writes trees that have joins, and the same leaves.
+pub fn write_times(out: &mut dyn Write, trees: &[GeneTree]) -> io::Result<()> {
+    let list = |times: &mut dyn Iterator<Item = f64>, separator: &str| {
+        times.map(|t| t.to_string()).collect::<Vec<_>>().join(separator)
+    };
+    if let Some(tree) = trees.first().filter(|tree| tree.leaves() != tree.modern_leaves()) {
+        for kind in [EventKind::DerivedLeaf, EventKind::AncestralLeaf] {
+            writeln!(out, "{}", list(&mut tree.times(kind), ";"))?;
+        }
+    }
+    for tree in trees {
+        writeln!(
+            out,
+            "{}",
+            list(&mut tree.times(EventKind::DerivedCoalescence).chain(tree.join()), ",")
+        )?;
+        writeln!(out, "{}", list(&mut tree.times(EventKind::AncestralCoalescence), ","))?;
+    }
+    Ok(())
+}
+
+struct Line {
+    number: usize,
+    times: Vec<f64>,
+    /// What stands between its numbers. A line of at most one can still end in a semicolon.
+    separator: Option<char>,
+}
+
+fn parse_lines(text: &Text) -> Result<Vec<Line>> {
+    fn trim(line: &str) -> &str {
+        line.trim_end_matches(|c: char| c.is_whitespace() || c == ',' || c == ';').trim_start()
+    }
+    let is_title = |line: &str| {
+        let first = line.split([',', ';', ' ', '\t', '"']).find(|word| !word.is_empty());
+        first.is_some_and(|word| word.starts_with(char::is_alphabetic) && number(word).is_none())
+    };
+    let mut lines: Vec<_> =
+        text.lines().filter(|(_, line)| !line.trim_start().starts_with('#')).collect();
+    let titles = lines.iter().take_while(|(_, line)| is_title(line) || is_blank(line));
+    let titles =
+        titles.enumerate().filter(|(_, line)| !is_blank(line.1)).last().map_or(0, |(i, _)| i + 1);
+    lines.drain(..titles);
+
+    // A comma marks decimals if no point does, and another separator stands between numbers.
+    let mixes = |line: &str| {
+        let line = trim(line);
+        line.contains(',')
+            && (line.contains([';', '\t', '"']) && !line.contains(", ")
+                || line.contains(' ') && !line.contains(", "))
+    };
+    let decimal_comma =
+        !lines.iter().any(|line| line.1.contains('.')) && lines.iter().any(|line| mixes(line.1));
+    let separators: &[char] =
+        if decimal_comma { &[';', '\t', ' '] } else { &[',', ';', '\t', ' '] };
+
+    let parse = |(line, content): (usize, &str)| {
+        let error = |problem: String| text.origin.error(Some(line), problem);
+        let separator = separators.iter().copied().find(|&c| trim(content).contains(c));
+        let words = trim(content)
+            .split(separator.unwrap_or(';'))
+            .filter(|word| !(word.is_empty() && separator.is_none_or(char::is_whitespace)));
+        let time = |word: &str| match number(word.trim().trim_matches('"')) {
+            Some(time) if time.is_finite() => Ok(time),
+            _ if word.trim().is_empty() => {
+                Err(error("has an empty place between two separators".into()))
+            }
+            _ => Err(error(format!("{} is not a time in generations", quoted(word)))),
+        };
+        let times = words.map(time).collect::<Result<_>>()?;
+        Ok(Line {
+            number: line,
+            times,
+            separator: separator.or(content.contains(';').then_some(';')),
+        })
+    };
+    lines.into_iter().map(parse).collect()
+}
+
+/// Whether the first two lines are leaves' ages, if their separators tell.
+fn starts_with_ages(lines: &[&Line]) -> Option<bool> {
+    if lines.len() < 4 {
+        return Some(false);
+    }
+    let (head, body) = lines.split_at(2);
+    let in_body = |separator: char| {
+        body.iter().any(|line| line.times.len() > 1 && line.separator == Some(separator))
+    };
+    let mut listed =
+        head.iter().filter(|line| line.times.len() > 1).filter_map(|line| line.separator);
+    if listed.any(|separator| separator == ',' || in_body(separator)) {
+        return Some(false);
+    }
+    (head.iter().any(|line| line.separator == Some(';')) && !in_body(';')).then_some(true)
+}
+
+fn trees(origin: &Origin, ages: &[&Line], lines: &[&Line]) -> Result<Vec<GeneTree>> {
+    let used = lines.iter().rposition(|line| !line.times.is_empty()).map_or(0, |last| last + 1);
+    if used == 0 {
+        return Err(origin.error(None, "has leaves' ages, but no trees"));
+    }
+    let mut trees: Vec<GeneTree> = Vec::new();
+    for pair in lines[..used.next_multiple_of(2).min(lines.len())].chunks(2) {
+        let error = |problem: String| origin.error(Some(pair[0].number), problem);
+        let [derived, ancestral] = pair else {
+            return Err(error("these derived times have no line of ancestral times after them; is the file cut short?".into()));
+        };
+        let Some(join) =
+            (0..derived.times.len()).max_by(|&a, &b| derived.times[a].total_cmp(&derived.times[b]))
+        else {
+            return Err(error(
+                "is empty, but should hold a tree's derived times, ending with the join".into(),
+            ));
+        };
+        let leaves = derived.times.len() + ancestral.times.len() + 1;
+        if let Some(first) = trees
+            .first()
+            .map(|tree| tree.leaves().iter().sum::<usize>())
+            .filter(|&first| first != leaves)
+        {
+            return Err(error(format!(
+                "this line and the next make a tree of {leaves} leaves, but the first tree has {first}. \
+                 Is a line cut short, or do ancient leaves' ages lack their semicolons?"
+            )));
+        }
+        let derived = derived.times.iter().enumerate().map(|(i, &time)| Event {
+            time,
+            kind: if i == join { EventKind::Join } else { EventKind::DerivedCoalescence },
+        });
+        let others = ages
+            .iter()
+            .zip([EventKind::DerivedLeaf, EventKind::AncestralLeaf])
+            .chain([(ancestral, EventKind::AncestralCoalescence)]);
+        let others = others
+            .flat_map(|(line, kind)| line.times.iter().map(move |&time| Event { time, kind }));
+        trees.push(
+            GeneTree::new(derived.chain(others))
+                .map_err(|e| error(format!("in the tree on this line and the next, {e}")))?,
+        );
+    }
+    Ok(trees)
+}

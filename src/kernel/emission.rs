@@ -1,0 +1,79 @@
+//! Weighing a vector by one generation's evidence.
+
+use pulp::Simd;
+
+use super::lanes::{Block, Lanes};
+
+/// What emissions need to know of a block of frequencies `x`, with `y = 1 - x`.
+#[derive(Clone, Copy)]
+pub struct Features {
+    /// `ln x`, `ln y`, `1/x` and `1/y`.
+    basis: [Block; 4],
+    /// `y^2`, `2xy` and `x^2`.
+    genotypes: [Block; 3],
+}
+
+impl Features {
+    /// `x` lies strictly between 0 and 1.
+    pub fn new(x: Block) -> Self {
+        let each = |f: fn(f64, f64) -> f64| Block(x.0.map(|x| f(x, 1.0 - x)));
+        Self {
+            basis: [
+                each(|x, _| x.ln()),
+                each(|_, y| y.ln()),
+                each(|x, _| 1.0 / x),
+                each(|_, y| 1.0 / y),
+            ],
+            genotypes: [each(|_, y| y * y), each(|x, y| 2.0 * x * y), each(|x, _| x * x)],
+        }
+    }
+}
+
+/// So many samples' likelihoods, each at least `min(x, y)^2`, multiply without underflow.
+const SAMPLES_PER_LOG: usize = 12;
+
+/// Sets `logs` to `coefficients` dotted with the basis, plus each sample's log-likelihood,
+/// and returns the largest. A sample's three genotype likelihoods have a maximum of 1.
+#[pulp::with_simd(log_emission = super::arch())]
+#[inline(always)]
+pub fn log_emission_with<S: Simd>(
+    simd: S,
+    features: &[Features],
+    coefficients: &[f64; 4],
+    samples: &[[f64; 3]],
+    logs: &mut Vec<Block>,
+) -> f64 {
+    logs.clear();
+    let mut top = Lanes::splat(simd, f64::NEG_INFINITY);
+    for features in features {
+        let mut log = dot(simd, &features.basis, coefficients);
+        for samples in samples.chunks(SAMPLES_PER_LOG) {
+            let mut product = Lanes::splat(simd, 1.0);
+            for likelihoods in samples {
+                product = product * dot(simd, &features.genotypes, likelihoods);
+            }
+            log = log + product.ln();
+        }
+        top = top.max(log);
+        logs.push(log.1);
+    }
+    top.largest()
+}
+
+/// Multiplies plain `values` by `exp(logs - shift)`.
+#[pulp::with_simd(weigh = super::arch())]
+#[inline(always)]
+pub fn weigh_with<S: Simd>(simd: S, values: &mut [Block], logs: &[Block], shift: f64) {
+    for (value, &log) in values.iter_mut().zip(logs) {
+        *value = (Lanes(simd, *value) * (Lanes(simd, log) - Lanes::splat(simd, shift)).exp()).1;
+    }
+}
+
+#[inline(always)]
+fn dot<S: Simd, const N: usize>(simd: S, blocks: &[Block; N], weights: &[f64; N]) -> Lanes<S> {
+    let mut sum = Lanes(simd, blocks[0]) * Lanes::splat(simd, weights[0]);
+    for i in 1..N {
+        sum = Lanes(simd, blocks[i]).mul_add(Lanes::splat(simd, weights[i]), sum);
+    }
+    sum
+}

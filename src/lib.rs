@@ -1,0 +1,66 @@
+//! Was this allele under selection, how strongly, and when?
+//!
+//! ```
+//! use clues::{Averaging, Evidence, Locus, Model, PresentFrequency, Runtime, Sample, Sizes};
+//!
+//! // Forty haplotypes: only the youngest ten carry the allele.
+//! let sample = |i: usize| Sample::called(10.0 * i as f64, usize::from(i <= 10), 1);
+//! let samples = (1..=40).map(sample).collect::<Result<_, _>>()?;
+//! let mut model = Model::new(Sizes::constant(20_000.0)?);
+//! model.frequency = PresentFrequency::Known(0.9);
+//!
+//! let locus = Locus::new(model, Evidence { trees: vec![], samples }, &Runtime::default())?;
+//! let fit = locus.fit()?;
+//! assert!(fit.epochs[0].interval.lower > 0.0);
+//! let mean = locus.trajectory(Averaging::Likelihood)?.mean();
+//! assert!(mean[400] < 0.1);
+//! # Ok::<(), clues::Error>(())
+//! ```
+//!
+//! Sizes are haploid, and times are generations before the present.
+
+#![deny(unsafe_code)]
+
+mod error;
+pub mod limits;
+mod runtime;
+
+// Each layer uses only those above it.
+mod kernel;
+
+mod wright_fisher;
+
+mod evidence;
+
+mod stats;
+
+mod locus;
+
+pub mod simulate;
+
+pub mod formats;
+
+#[cfg(feature = "capi")]
+#[allow(unsafe_code, reason = "C callers pass raw pointers")]
+mod capi;
+
+pub use error::{Error, Result};
+pub use evidence::{Event, EventKind, Evidence, GeneTree, PresentFrequency, Sample};
+pub use kernel::simd;
+pub use locus::{Averaging, Diagnostics, Epoch, Fit, Locus, Model, Posterior, Status};
+pub use runtime::Runtime;
+pub use stats::{Interval, chi_squared_log_p};
+pub use wright_fisher::{Selection, Sizes};
+
+pub const VERSION: &str = env!("CARGO_PKG_VERSION");
+
+/// Settings for a property test that runs the same cases every time.
+#[cfg(test)]
+fn seeded(cases: u32) -> proptest::test_runner::Config {
+    proptest::test_runner::Config {
+        cases,
+        rng_seed: proptest::test_runner::RngSeed::Fixed(1),
+        failure_persistence: None,
+        ..Default::default()
+    }
+}

@@ -1,0 +1,22 @@
+//! Limits on a job's size, well above real use. Input past them is refused.
+
+/// Haploid population size.
+pub const SIZE: std::ops::RangeInclusive<f64> = 2.0..=1e10;
+/// Generations back to the cutoff.
+pub const GENERATIONS: usize = 1_000_000;
+/// Epochs with a selection coefficient of their own.
+pub const EPOCHS: usize = 100;
+/// The magnitude of a selection coefficient.
+pub const SELECTION: f64 = 0.9;
+/// Ancient samples that a table of counts expands to.
+pub const SAMPLES: usize = 10_000_000;
+/// Haplotypes in a count of the present frequency.
+pub const COUNT: u64 = 1_000_000_000;
+/// Grid points, summed over the periods of constant size.
+pub const GRID_POINTS: usize = 20_000_000;
+/// Probabilities held for one posterior trajectory.
+pub const POSTERIOR_CELLS: usize = 250_000_000;
+/// Points at which a trajectory is averaged over `s`.
+pub const INTEGRATION_POINTS: usize = 10_000;
+/// Worker threads.
+pub const THREADS: usize = 1024;

@@ -1,0 +1,250 @@
+//! The hidden Markov chain on its grids, and the likelihood of one tree with the samples.
+
+use std::ops::Range;
+use std::sync::OnceLock;
+
+use super::Model;
+use super::emission::{Emission, Emissions, Observed};
+use super::message::{Message, Reach, Scratch};
+use super::timeline::Timeline;
+use crate::wright_fisher::{Grid, Transition};
+use crate::{Error, Evidence, PresentFrequency, Result, Runtime, Selection, limits};
+
+/// The passes tried in turn, as the logs of how far below the likeliest state they keep states,
+/// and of the smallest transition that they use. The log of the number of steps adds to both.
+/// The last stays within the range of a double.
+const LADDER: [(f64, f64); 5] =
+    [(11.0, 6.0), (24.0, 11.0), (90.0, 24.0), (240.0, 45.0), (440.0, 70.0)];
+
+#[derive(Clone, Copy, PartialEq)]
+pub enum Purpose {
+    /// The model's likelihood.
+    Likelihood,
+    /// A cheap likeness of it, with steps of up to so many generations.
+    Search { stride: f64 },
+    /// The posterior, whose quantiles want small cells. An unknown present frequency has a
+    /// uniform prior, so that its uncertainty shows in the bands.
+    Posterior,
+}
+
+/// Everything about the chain that is free of `s`.
+pub struct Chain {
+    pub timeline: Timeline,
+    pub emissions: Emissions,
+    /// The present's grid, then each span's.
+    pub grids: Vec<Grid>,
+    dominance: f64,
+    /// Whether the present frequency is maximised over.
+    free_start: bool,
+    /// Two passes that differ by less than this agree.
+    tolerance: f64,
+    depths: [f64; LADDER.len()],
+    runtime: Runtime,
+}
+
+impl Chain {
+    pub fn new(
+        model: &Model,
+        epochs: &[Range<usize>],
+        evidence: &Evidence,
+        purpose: Purpose,
+        runtime: &Runtime,
+    ) -> Result<Self> {
+        let (stride, tolerance, least_precision) = match purpose {
+            Purpose::Likelihood => (1.0, 1e-3, 0.0),
+            Purpose::Search { stride } => (stride, 0.03, 0.0),
+            Purpose::Posterior => (1.0, 1e-3, 1e4),
+        };
+        let timeline = Timeline::new(&model.sizes, epochs, stride);
+        let emissions = Emissions::new(&timeline, model.frequency, &evidence.samples);
+        let first =
+            emissions.of(&timeline, Observed { tree: evidence.trees.first(), samples: true });
+        let (precisions, present_information) = precisions(&timeline, &first, &emissions.alleles);
+        let shapes = || {
+            timeline
+                .spans
+                .iter()
+                .zip(&precisions)
+                .map(|(span, p)| (span.step_size(), p.max(least_precision)))
+        };
+        if shapes().map(|(size, precision)| Grid::intervals(size, precision)).sum::<usize>()
+            > limits::GRID_POINTS
+        {
+            let problem =
+                "a population this large changes size too often; give its history in fewer periods";
+            return Err(Error::Limit(problem.into()));
+        }
+
+        let present = match model.frequency {
+            PresentFrequency::Known(x) => Grid::point(x),
+            _ => {
+                let precision = (4.0 * (timeline.spans[0].step_size() + present_information))
+                    .max(least_precision);
+                Grid::new(precision, precision)
+            }
+        };
+        let grids =
+            shapes().map(|(size, precision)| runtime.check().map(|()| Grid::new(size, precision)));
+        let grids = std::iter::once(Ok(present)).chain(grids).collect::<Result<_>>()?;
+        let free_start = model.frequency == PresentFrequency::Unknown && present_information == 0.0;
+        Ok(Self {
+            depths: LADDER.map(|(_, depth)| depth + (timeline.steps() as f64).ln()),
+            free_start: free_start && purpose != Purpose::Posterior,
+            dominance: model.dominance,
+            runtime: runtime.clone(),
+            timeline,
+            emissions,
+            grids,
+            tolerance,
+        })
+    }
+
+    /// The chain with a selection coefficient for each epoch.
+    pub fn under<'a>(&'a self, s: &'a [f64]) -> Process<'a> {
+        let transitions = self.timeline.spans.iter().map(|_| Default::default()).collect();
+        Process { chain: self, s, transitions }
+    }
+
+    /// The index into `grids` of a node's grid.
+    pub fn grid_index(&self, node: usize) -> usize {
+        node.checked_sub(1).map_or(0, |step| self.timeline.span_of[step] + 1)
+    }
+
+    pub fn grid(&self, node: usize) -> &Grid {
+        &self.grids[self.grid_index(node)]
+    }
+
+    pub fn emissions_of(&self, observed: Observed) -> Vec<Emission> {
+        self.emissions.of(&self.timeline, observed)
+    }
+}
+
+/// The precision, in `2 asin(sqrt(x))`, that each span's grid must resolve: that of its drift,
+/// or more where the evidence is sharper. Also the information in the present's own evidence.
+fn precisions(timeline: &Timeline, emissions: &[Emission], alleles: &[f64]) -> (Vec<f64>, f64) {
+    let information = |node: usize| {
+        let [a, b, c, d] = emissions.get(node).map_or([0.0; 4], |emission| emission.coefficients);
+        alleles[node] + a.abs() + b.abs() + 2.0 * ((-c).sqrt() + (-d).sqrt()).powi(2)
+    };
+    let mut precisions: Vec<f64> = timeline.spans.iter().map(|span| span.step_size()).collect();
+    // What the older evidence says of a node, blurred by the drift in between.
+    let mut older = 0.0;
+    for (step, &span) in timeline.span_of.iter().enumerate().rev() {
+        let (size, known) = (timeline.spans[span].step_size(), older + information(step + 1));
+        precisions[span] = precisions[span].max(0.6 * (size + known));
+        older = known * size / (known + size);
+    }
+    (precisions, information(0))
+}
+
+/// A chain under given selection. Its transitions are made when first used, and shared.
+pub struct Process<'a> {
+    pub chain: &'a Chain,
+    s: &'a [f64],
+    /// For each span: the step onto its grid, and the steps within it.
+    transitions: Vec<[OnceLock<Transition<'a>>; 2]>,
+}
+
+impl<'a> Process<'a> {
+    pub fn log_likelihood(&self, observed: Observed) -> Result<f64> {
+        Ok(self.settle(&self.chain.emissions_of(observed))?.0)
+    }
+
+    /// The log-likelihood, and a reach with which a forward pass finds it.
+    ///
+    /// Pruning can only lose paths. A forward pass loses those that the present makes unlikely,
+    /// and a backward pass those that the old evidence does. So passes alternate in direction,
+    /// each reaching further, until two in a row agree; failing that, nothing is pruned.
+    pub fn settle(&self, emissions: &[Emission]) -> Result<(f64, Reach)> {
+        let reach = |level: usize| {
+            let ratio = (-LADDER[level].0).exp() / self.chain.timeline.steps() as f64;
+            Reach::Pruned { level, ratio }
+        };
+        let pass = |reach: Reach, forward: bool| match forward && !self.chain.free_start {
+            true => self.forward(emissions, reach, |_| Ok(())),
+            false => self.backward(emissions, reach),
+        };
+        let mut last = f64::NAN;
+        for level in 0..LADDER.len() {
+            let forward = level % 2 == 1;
+            let value = pass(reach(level), forward)?;
+            if (value - last).abs() < self.chain.tolerance {
+                return Ok((value, reach(if forward { level } else { level - 1 })));
+            }
+            last = value;
+        }
+        Ok((pass(Reach::Complete, true)?, Reach::Complete))
+    }
+
+    /// From the present back. `visit` sees the filtered density at each node.
+    pub fn forward(
+        &self,
+        emissions: &[Emission],
+        reach: Reach,
+        mut visit: impl FnMut(&Message) -> Result<()>,
+    ) -> Result<f64> {
+        let (chain, scratch) = (self.chain, &mut Scratch::default());
+        let mut message = Message::new(&chain.grid(0).widths, chain.grid(0), reach);
+        for (node, emission) in emissions.iter().enumerate() {
+            chain.runtime.check()?;
+            if node > 0 {
+                message.step_forward(self.transition(node - 1), chain.grid(node), scratch);
+            }
+            message.emit(emission, &chain.emissions.uncertain, chain.grid(node), scratch);
+            visit(&message)?;
+        }
+        Ok(message.log_total(chain.grid(emissions.len() - 1), |_| 1.0))
+    }
+
+    /// From the past to the present, which gives the likelihood of every present frequency.
+    fn backward(&self, emissions: &[Emission], reach: Reach) -> Result<f64> {
+        let (chain, scratch) = (self.chain, &mut Scratch::default());
+        let (present, oldest) = (chain.grid(0), chain.grid(emissions.len() - 1));
+        let mut message = Message::new(&vec![1.0; oldest.frequencies.len()], oldest, reach);
+        for (node, emission) in emissions.iter().enumerate().rev() {
+            chain.runtime.check()?;
+            message.emit(emission, &chain.emissions.uncertain, chain.grid(node), scratch);
+            if node > 0 {
+                message.step_backward(
+                    self.transition(node - 1),
+                    chain.grid(node - 1),
+                    chain.grid(node),
+                    scratch,
+                );
+            }
+        }
+        Ok(match chain.free_start {
+            true => interpolated_maximum(&message.logs(present).collect::<Vec<_>>()),
+            false => message.log_total(present, |state| present.widths[state]),
+        })
+    }
+
+    pub fn transition(&self, step: usize) -> &Transition<'a> {
+        let chain = self.chain;
+        let index = chain.timeline.span_of[step];
+        let span = &chain.timeline.spans[index];
+        self.transitions[index][usize::from(step > span.steps.start)].get_or_init(|| {
+            let selection = Selection { s: self.s[span.epoch], h: chain.dominance };
+            Transition::new(
+                chain.grid(step),
+                chain.grid(step + 1),
+                |x| selection.rewind(x, span.stride),
+                &chain.depths,
+            )
+        })
+    }
+}
+
+/// The largest of some states' log values, refined by a parabola through its neighbours.
+fn interpolated_maximum(logs: &[(usize, f64)]) -> f64 {
+    let best = (0..logs.len()).max_by(|&a, &b| logs[a].1.total_cmp(&logs[b].1)).unwrap_or(0);
+    let top = logs[best].1;
+    let Some(&[(low, left), _, (high, right)]) = logs.get(best.wrapping_sub(1)..best + 2) else {
+        return top;
+    };
+    let sag = 2.0 * top - left - right;
+    match high - low == 2 && sag.is_finite() && sag > 0.0 {
+        true => top + (right - left).powi(2) / (8.0 * sag),
+        false => top,
+    }
+}

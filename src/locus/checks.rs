@@ -1,0 +1,70 @@
+//! Mistakes that would otherwise give a confident, wrong answer.
+
+use crate::error::require;
+use crate::{Error, Evidence, GeneTree, PresentFrequency, Result, Sample};
+
+pub fn has_evidence(evidence: &Evidence) -> Result<()> {
+    if evidence.trees.is_empty() && evidence.samples.iter().all(|sample| sample.age() == 0.0) {
+        let problem =
+            "there is no evidence about the past: give gene trees, or samples older than age 0";
+        return Err(Error::Evidence(problem.into()));
+    }
+    let leaves = |tree: &GeneTree| tree.leaves().iter().sum::<usize>();
+    match evidence.trees.iter().position(|tree| leaves(tree) != leaves(&evidence.trees[0])) {
+        None => Ok(()),
+        Some(odd) => Err(Error::Evidence(format!(
+            "tree {} has {} leaves, but the first has {}; all must be trees of the same haplotypes",
+            odd + 1,
+            leaves(&evidence.trees[odd]),
+            leaves(&evidence.trees[0])
+        ))),
+    }
+}
+
+pub fn ages_within_cutoff(samples: &[Sample], cutoff: usize) -> Result<()> {
+    let ages = || samples.iter().map(Sample::age).filter(|&age| age > 0.0);
+    let (youngest, oldest) = (ages().fold(f64::INFINITY, f64::min), ages().fold(0.0, f64::max));
+    if youngest.is_infinite() || youngest <= cutoff as f64 {
+        return Ok(());
+    }
+    Err(Error::Evidence(format!(
+        "no ancient sample is within the cutoff of {cutoff} generations. The ages, from {youngest} to {oldest}, \
+         look like years: give the generation time, or else a larger cutoff"
+    )))
+}
+
+/// Refuses a frequency that the tree's modern leaves rule out, when one minus it fits them.
+pub fn same_allele(frequency: PresentFrequency, tree: &GeneTree) -> Result<()> {
+    let x = match frequency {
+        PresentFrequency::Known(x) => x,
+        PresentFrequency::Count { derived, total } => (derived as f64 + 1.0) / (total as f64 + 2.0),
+        PresentFrequency::Unknown => return Ok(()),
+    };
+    let [derived, ancestral] = tree.modern_leaves().map(|n| n as f64);
+    let (leaves, share) = (derived + ancestral, derived / (derived + ancestral));
+    let log_odds_of_opposite = (derived - ancestral) * ((1.0 - x) / x).ln();
+    // The leaves may be from a related population, so a modest difference is no mistake.
+    let far = (share - x).abs() > f64::max(0.25, 2.0 * (share - (1.0 - x)).abs());
+    require!(
+        !(far && log_odds_of_opposite > 10.0),
+        "frequency",
+        "is {frequency}, but {derived} of the {leaves} modern leaves are derived: the frequency and the \
+         carriers seem to describe opposite alleles. Give the frequency of the trees' derived allele"
+    );
+    Ok(())
+}
+
+/// Whether everything observed favours one and the same allele, so that no `s` is better.
+pub fn is_monomorphic(frequency: PresentFrequency, evidence: &Evidence, cutoff: usize) -> bool {
+    let youngest_used =
+        if frequency == PresentFrequency::Unknown { 0.0 } else { f64::MIN_POSITIVE };
+    let used = evidence
+        .samples
+        .iter()
+        .filter(|sample| (youngest_used..=cutoff as f64).contains(&sample.age()));
+    let only = |homozygote: usize, x: f64| {
+        frequency.estimate().is_none_or(|present| present == x)
+            && used.clone().all(|sample| sample.genotype_weights()[homozygote] == 1.0)
+    };
+    evidence.trees.is_empty() && (only(0, 0.0) || only(2, 1.0))
+}

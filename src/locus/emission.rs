@@ -1,0 +1,169 @@
+//! Each node's evidence, as a function of the frequency there.
+
+use std::ops::Range;
+
+use super::timeline::Timeline;
+use crate::{EventKind, GeneTree, PresentFrequency, Sample};
+
+const NEVER: f64 = f64::NEG_INFINITY;
+
+/// One node's log emission.
+#[derive(Clone, Debug, Default)]
+pub struct Emission {
+    /// Between loss and fixation: the multiples of `ln x`, `ln(1-x)`, `1/x` and `1/(1-x)`,
+    pub coefficients: [f64; 4],
+    /// plus this,
+    pub constant: f64,
+    /// plus the log-likelihoods of these of [`Emissions::uncertain`].
+    pub uncertain: Range<usize>,
+    /// At loss and at fixation.
+    pub ends: [f64; 2],
+    /// The mutation had not arisen yet, so only loss is possible.
+    pub before_mutation: bool,
+}
+
+impl Emission {
+    /// Adds alleles known to be derived and ancestral.
+    fn observe(&mut self, counts: [f64; 2]) {
+        for (i, count) in counts.into_iter().enumerate().filter(|&(_, count)| count > 0.0) {
+            self.coefficients[i] += count;
+            self.ends[i] = NEVER;
+        }
+    }
+}
+
+/// What to weigh a path by.
+#[derive(Clone, Copy)]
+pub struct Observed<'a> {
+    pub tree: Option<&'a GeneTree>,
+    pub samples: bool,
+}
+
+/// The ancient samples by node, to which any tree can be added.
+pub struct Emissions {
+    frequency: PresentFrequency,
+    nodes: Vec<Emission>,
+    /// Genotype weights of the samples that are not certain calls, in order of age.
+    pub uncertain: Vec<[f64; 3]>,
+    /// The alleles sampled at each node.
+    pub alleles: Vec<f64>,
+    /// The oldest node with a sample that certainly carries the derived allele.
+    last_carrier: usize,
+}
+
+impl Emissions {
+    pub fn new(timeline: &Timeline, frequency: PresentFrequency, samples: &[Sample]) -> Self {
+        let node_of = |sample: &Sample| match sample.age() {
+            0.0 => (frequency == PresentFrequency::Unknown).then_some(0),
+            age => Some(timeline.node_at(age)).filter(|&node| node <= timeline.steps()),
+        };
+        let informative = samples.iter().filter(|sample| sample.is_informative());
+        let mut placed: Vec<_> = informative
+            .filter_map(|s| Some((node_of(s)?, s.ploidy(), s.genotype_weights(), s)))
+            .collect();
+        // A total order, so that the rows' order cannot change even the last digit.
+        placed.sort_by_key(|&(node, ploidy, weights, _)| (node, ploidy, weights.map(f64::to_bits)));
+
+        let mut nodes = vec![Emission::default(); timeline.steps() + 1];
+        let (mut uncertain, mut alleles) = (Vec::new(), vec![0.0; nodes.len()]);
+        for (node, ploidy, weights, sample) in placed {
+            let emission = &mut nodes[node];
+            alleles[node] += ploidy as f64;
+            let mut possible = sample.likelihoods().iter().enumerate().filter(|(_, l)| **l > 0.0);
+            if let (Some((copies, _)), None) = (possible.next(), possible.next()) {
+                emission.observe([copies as f64, (ploidy - copies) as f64]);
+                emission.constant += if (copies, ploidy) == (1, 2) { 2f64.ln() } else { 0.0 };
+            } else {
+                uncertain.push(weights);
+                emission.uncertain =
+                    uncertain.len() - emission.uncertain.len() - 1..uncertain.len();
+                emission.ends =
+                    [emission.ends[0] + weights[0].ln(), emission.ends[1] + weights[2].ln()];
+            }
+        }
+        let last_carrier = nodes.iter().rposition(|node| node.ends[0] == NEVER).unwrap_or(0);
+        Self { frequency, nodes, uncertain, alleles, last_carrier }
+    }
+
+    /// Whether a sample carries the allele before this tree lets it exist.
+    pub fn rule_out(&self, timeline: &Timeline, tree: &GeneTree) -> bool {
+        join_node(timeline, tree) <= self.last_carrier
+    }
+
+    /// The emissions from the present back. They stop at a tree's join: from there on the
+    /// allele is lost for certain, so that node takes all the older evidence too.
+    pub fn of(&self, timeline: &Timeline, observed: Observed) -> Vec<Emission> {
+        let mut nodes = match observed.samples {
+            true => self.nodes.clone(),
+            false => vec![Emission::default(); self.nodes.len()],
+        };
+        match (self.frequency, observed.tree) {
+            (PresentFrequency::Count { derived, total }, _) => {
+                nodes[0].observe([derived, total - derived].map(|n| n as f64))
+            }
+            (PresentFrequency::Unknown, Some(tree)) => {
+                nodes[0].observe(tree.modern_leaves().map(|n| n as f64))
+            }
+            _ => {}
+        }
+        if let Some(tree) = observed.tree {
+            add_tree(&mut nodes, timeline, tree);
+            // Long steps may put a carrier in the join's node, where the model itself does not.
+            let join = join_node(timeline, tree).max(if observed.samples {
+                self.last_carrier + 1
+            } else {
+                0
+            });
+            if join < nodes.len() {
+                let lost = nodes.drain(join..).map(|node| node.ends[0]).sum();
+                nodes.push(Emission {
+                    ends: [lost, NEVER],
+                    before_mutation: true,
+                    ..Emission::default()
+                });
+            }
+        }
+        nodes
+    }
+}
+
+/// A join that shares a node with a derived event would leave no possible state, so it waits.
+fn join_node(timeline: &Timeline, tree: &GeneTree) -> usize {
+    let earliest = tree.last_derived().map_or(0, |time| timeline.node_at(time) + 1);
+    tree.join().map_or(usize::MAX, |time| timeline.node_at(time).max(earliest))
+}
+
+/// Adds the structured coalescent's density, node by node.
+fn add_tree(nodes: &mut [Emission], timeline: &Timeline, tree: &GeneTree) {
+    let pairs = |n: f64| n * (n - 1.0) / 2.0;
+    let [mut derived, mut ancestral] = tree.modern_leaves().map(|n| n as f64);
+    let mut events = tree.events().iter().peekable();
+    let mut now = 0.0;
+    for (step, node) in nodes[1..].iter_mut().enumerate() {
+        let end = timeline.edges[step + 1];
+        let (mut exposure, mut powers) = ([0.0; 3], [0.0; 2]);
+        let mut needs_allele = derived > 1.0;
+        loop {
+            let event = events.next_if(|event| event.time <= end);
+            let until = event.map_or(end, |event| event.time);
+            for (sum, lineages) in
+                exposure.iter_mut().zip([derived, ancestral, derived + ancestral])
+            {
+                *sum += (until - now) * pairs(lineages);
+            }
+            now = until;
+            let Some(event) = event else { break };
+            let change = event.kind.change();
+            (derived, ancestral) = (derived + change[0], ancestral + change[1]);
+            if event.kind != EventKind::Join {
+                powers = [powers[0] + change[0], powers[1] + change[1]];
+                needs_allele |= change[0] != 0.0;
+            }
+        }
+        let rate = timeline.spans[timeline.span_of[step]].size.recip();
+        let terms = [powers[0], powers[1], -exposure[0] * rate, -exposure[1] * rate];
+        node.coefficients.iter_mut().zip(terms).for_each(|(sum, term)| *sum += term);
+        let lost = if needs_allele { NEVER } else { -exposure[2] * rate };
+        node.ends = [node.ends[0] + lost, NEVER];
+    }
+}

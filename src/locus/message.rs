@@ -1,0 +1,194 @@
+//! The vector that a pass carries from node to node, and how much of it is kept.
+
+use super::emission::Emission;
+use crate::kernel::{self, Block, Scale, Window};
+use crate::stats::{log_add, log_sum};
+use crate::wright_fisher::{Direction, Grid, Transition};
+
+/// How a pass trades speed for reach into the tails.
+#[derive(Clone, Copy, Debug)]
+pub enum Reach {
+    /// Plain numbers, through the transitions' band of this `level`. States less likely
+    /// than `ratio` times the likeliest are dropped.
+    Pruned { level: usize, ratio: f64 },
+    /// Logarithms, and every state.
+    Complete,
+}
+
+impl Reach {
+    pub fn scale(self) -> Scale {
+        match self {
+            Self::Pruned { .. } => Scale::Plain,
+            Self::Complete => Scale::Log,
+        }
+    }
+
+    pub fn level(self) -> Option<usize> {
+        match self {
+            Self::Pruned { level, .. } => Some(level),
+            Self::Complete => None,
+        }
+    }
+}
+
+/// A density or likelihood over a grid.
+///
+/// Loss and fixation are kept apart, as logs. Either can outweigh the segregating states by
+/// any factor, and then be ruled out by the next sample.
+#[derive(Clone)]
+pub struct Message {
+    reach: Reach,
+    /// The segregating states, in units of `e^log_unit`.
+    pub inner: Window,
+    pub log_unit: f64,
+    pub ends: [f64; 2],
+    /// The largest plain value in `inner`.
+    peak: f64,
+}
+
+/// Buffers that a pass reuses.
+#[derive(Default)]
+pub struct Scratch {
+    product: Window,
+    logs: Vec<Block>,
+}
+
+impl Message {
+    pub fn new(values: &[f64], grid: &Grid, reach: Reach) -> Self {
+        let encoded: Vec<f64> = values.iter().map(|&v| reach.scale().encode(v)).collect();
+        let inner = Window::new(&encoded, reach.scale());
+        let mut message = Self {
+            reach,
+            inner,
+            log_unit: 0.0,
+            ends: grid.ends().map(|end| values[end].ln()),
+            peak: 1.0,
+        };
+        message.take_ends(grid);
+        message
+    }
+
+    /// Carries a density one step into the past, onto the grid `to`.
+    pub fn step_forward(&mut self, transition: &Transition, to: &Grid, scratch: &mut Scratch) {
+        self.apply(transition, Direction::Forward, scratch);
+        for (i, absorbed) in self.take_ends(to).into_iter().enumerate() {
+            if let Some(absorbed) = absorbed {
+                self.ends[i] =
+                    log_add(self.ends[i], self.log_unit + self.reach.scale().decode_log(absorbed));
+            }
+        }
+    }
+
+    /// Carries a likelihood one step toward the present, from the grid `to` onto `from`.
+    pub fn step_backward(
+        &mut self,
+        transition: &Transition,
+        from: &Grid,
+        to: &Grid,
+        scratch: &mut Scratch,
+    ) {
+        let scale = self.reach.scale();
+        for (state, log) in to.ends().into_iter().zip(self.ends).filter(|end| end.1.is_finite()) {
+            if scale == Scale::Plain && (self.inner.blocks.is_empty() || log > self.log_unit + 60.0)
+            {
+                self.rescale(log);
+            }
+            let value = scale.encode_log(log - self.log_unit);
+            if !matches!(self.reach, Reach::Pruned { ratio, .. } if value < ratio * self.peak) {
+                self.inner.set(state, value, scale);
+            }
+        }
+        self.apply(transition, Direction::Backward, scratch);
+        self.take_ends(from);
+    }
+
+    /// Multiplies by a node's emission, and prunes.
+    pub fn emit(
+        &mut self,
+        emission: &Emission,
+        uncertain: &[[f64; 3]],
+        grid: &Grid,
+        scratch: &mut Scratch,
+    ) {
+        self.ends = [0, 1].map(|i| self.ends[i] + emission.ends[i]);
+        if emission.before_mutation || self.inner.blocks.is_empty() {
+            return self.inner.blocks.clear();
+        }
+        let samples = &uncertain[emission.uncertain.clone()];
+        if emission.coefficients != [0.0; 4] || !samples.is_empty() {
+            let features = &grid.features[self.inner.block_range()];
+            let top =
+                kernel::log_emission(features, &emission.coefficients, samples, &mut scratch.logs);
+            self.log_unit += emission.constant + top;
+            match self.reach {
+                Reach::Pruned { .. } => kernel::weigh(&mut self.inner.blocks, &scratch.logs, top),
+                Reach::Complete => {
+                    let logs = Block::flat(&scratch.logs);
+                    self.inner
+                        .values_mut()
+                        .iter_mut()
+                        .zip(logs)
+                        .for_each(|(value, log)| *value += log - top);
+                }
+            }
+        } else {
+            self.log_unit += emission.constant;
+        }
+        if let Reach::Pruned { ratio, .. } = self.reach {
+            self.peak = self.inner.prune(ratio);
+            if self.peak < f64::MIN_POSITIVE {
+                self.inner.blocks.clear();
+            } else if !(1e-20..1e30).contains(&self.peak) {
+                self.rescale(self.log_unit + self.peak.ln());
+            }
+        }
+    }
+
+    /// Each live state with its log value, the two ends included.
+    pub fn logs(&self, grid: &Grid) -> impl Iterator<Item = (usize, f64)> {
+        let [lost, fixed] = grid.ends();
+        let inner = self.inner.iter().filter(move |&(state, _)| lost < state && state < fixed);
+        let inner = inner
+            .map(|(state, value)| (state, self.log_unit + self.reach.scale().decode_log(value)));
+        [(lost, self.ends[0])].into_iter().chain(inner).chain([(fixed, self.ends[1])])
+    }
+
+    /// The log of the sum of the values, each times its state's `weight`.
+    pub fn log_total(&self, grid: &Grid, weight: impl Fn(usize) -> f64) -> f64 {
+        let [lost, fixed] = grid.ends();
+        let inner = self.inner.iter().filter(|&(state, _)| state < fixed);
+        let inner = match self.reach {
+            Reach::Pruned { .. } => {
+                inner.map(|(state, value)| value * weight(state)).sum::<f64>().ln()
+            }
+            Reach::Complete => log_sum(
+                &inner
+                    .map(|(state, v)| Scale::Log.decode_log(v) + weight(state).ln())
+                    .collect::<Vec<_>>(),
+            ),
+        };
+        log_sum(&[
+            self.log_unit + inner,
+            self.ends[0] + weight(lost).ln(),
+            self.ends[1] + weight(fixed).ln(),
+        ])
+    }
+
+    fn apply(&mut self, transition: &Transition, direction: Direction, scratch: &mut Scratch) {
+        transition.apply(direction, self.reach.level(), &self.inner, &mut scratch.product);
+        std::mem::swap(&mut self.inner, &mut scratch.product);
+    }
+
+    /// Empties the places of loss and fixation in `inner`.
+    fn take_ends(&mut self, grid: &Grid) -> [Option<f64>; 2] {
+        let zero = self.reach.scale().zero();
+        grid.ends().map(|end| self.inner.get_mut(end).map(|value| std::mem::replace(value, zero)))
+    }
+
+    fn rescale(&mut self, log_unit: f64) {
+        let factor =
+            if self.inner.blocks.is_empty() { 0.0 } else { (self.log_unit - log_unit).exp() };
+        self.inner.values_mut().iter_mut().for_each(|value| *value *= factor);
+        (self.peak, self.log_unit) = (self.peak * factor, log_unit);
+    }
+}

@@ -1,0 +1,109 @@
+use std::ops::Range;
+
+use crate::error::require;
+use crate::stats::OVERSHOOT;
+use crate::{Evidence, PresentFrequency, Result, Selection, Sizes, limits};
+
+/// With trees, the default cutoff is at least this many generations.
+const TREE_CUTOFF: f64 = 1000.0;
+
+/// The settings of an analysis. Times are generations before the present.
+#[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct Model {
+    pub sizes: Sizes,
+    pub frequency: PresentFrequency,
+    /// Older evidence is left out. By default it is the oldest sample's age, and with trees
+    /// at least 1,000. A fraction rounds up.
+    pub cutoff: Option<f64>,
+    /// Where one epoch of selection ends and the next begins. A fraction rounds up.
+    pub breaks: Vec<f64>,
+    /// The `h` of [`Selection`].
+    pub dominance: f64,
+    /// The largest `|s|` that a fit considers.
+    pub s_max: f64,
+}
+
+impl Model {
+    pub const DOMINANCE: f64 = 0.5;
+    pub const S_MAX: f64 = 0.1;
+
+    /// One epoch of additive selection, with the present frequency unknown.
+    pub fn new(sizes: Sizes) -> Self {
+        Self {
+            sizes,
+            frequency: PresentFrequency::Unknown,
+            cutoff: None,
+            breaks: Vec::new(),
+            dominance: Self::DOMINANCE,
+            s_max: Self::S_MAX,
+        }
+    }
+
+    /// Checks the settings, and returns each epoch's generations.
+    pub(super) fn epochs(&self, evidence: &Evidence) -> Result<Vec<Range<usize>>> {
+        self.frequency.validate()?;
+        let (h, s_max) = (self.dominance, self.s_max);
+        require!(h.is_finite(), "dominance", "must be a finite number, not {h}");
+        require!(s_max >= 1e-9, "s_max", "must be positive (1e-9 or more), not {s_max}");
+        for s in [s_max, -s_max] {
+            self.check_selection("s_max", s, OVERSHOOT)?;
+        }
+
+        let oldest = evidence.samples.iter().map(|sample| sample.age()).fold(0.0, f64::max);
+        let default = if evidence.trees.is_empty() { oldest } else { oldest.max(TREE_CUTOFF) };
+        let (cutoff, most) = (self.cutoff.unwrap_or(default), limits::GENERATIONS);
+        require!(
+            cutoff > 0.0 && cutoff <= most as f64,
+            "cutoff",
+            "must be above 0 and at most {most} generations, not {cutoff}"
+        );
+        require!(
+            self.breaks.len() < limits::EPOCHS,
+            "breaks",
+            "at most {} epochs can be fitted",
+            limits::EPOCHS
+        );
+        let mut edges = vec![0, cutoff.ceil() as usize];
+        for &at in &self.breaks {
+            require!(
+                at > 0.0 && at.ceil() < cutoff.ceil(),
+                "breaks",
+                "each must lie strictly between 0 and the cutoff, {cutoff} generations, but one is {at}"
+            );
+            let edge = at.ceil() as usize;
+            require!(
+                !edges.contains(&edge),
+                "breaks",
+                "two fall in generation {edge}; leave one out"
+            );
+            edges.push(edge);
+        }
+        // The user's order would otherwise disagree with that of the coefficients.
+        require!(self.breaks.is_sorted(), "breaks", "must increase, from the present back");
+        edges.sort_unstable();
+
+        for &(start, size) in self.sizes.periods().iter().filter(|period| period.0 < cutoff) {
+            require!(
+                limits::SIZE.contains(&size),
+                "size",
+                "must be from {} to {:e} haploids, but is {size} at generation {start}",
+                limits::SIZE.start(),
+                limits::SIZE.end()
+            );
+        }
+        Ok(edges.windows(2).map(|pair| pair[0]..pair[1]).collect())
+    }
+
+    /// Checks that the model is defined at `s`, and up to `margin` times it.
+    pub(super) fn check_selection(&self, name: &'static str, s: f64, margin: f64) -> Result<()> {
+        let (h, most) = (self.dominance, limits::SELECTION);
+        require!(s.abs() <= most, name, "must be at most {most} in magnitude, not {s}");
+        require!(
+            Selection { s: s * margin, h }.is_reversible(),
+            name,
+            "s = {s} is too strong to follow back in time with a dominance of {h}; use a smaller one"
+        );
+        Ok(())
+    }
+}

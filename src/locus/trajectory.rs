@@ -1,0 +1,118 @@
+//! The posterior trajectory, mixed over trees and over `s`.
+
+use super::chain::{Chain, Purpose};
+use super::smoother::check_cells;
+use super::{Locus, Posterior};
+use crate::error::require;
+use crate::kernel::{Scale, Window};
+use crate::{Result, limits, stats};
+
+/// The lightest pairs of a tree and an `s` are left out, up to this share of the weight.
+const OMITTED: f64 = 2e-4;
+
+/// The selection coefficients under which a trajectory is inferred.
+#[derive(Clone, Copy, Debug, Default)]
+pub enum Averaging<'a> {
+    /// All within the bounds, each weighted by its likelihood.
+    #[default]
+    Likelihood,
+    /// The same, from about so many points.
+    Points(usize),
+    /// Only these, one for each epoch.
+    Fixed(&'a [f64]),
+}
+
+impl Averaging<'_> {
+    pub fn validate(self) -> Result<Self> {
+        if let Self::Points(points) = self {
+            let most = limits::INTEGRATION_POINTS;
+            require!(
+                (1..=most).contains(&points),
+                "points",
+                "must be from 1 to {most}, not {points}"
+            );
+        }
+        Ok(self)
+    }
+}
+
+impl Locus {
+    /// The posterior of the derived allele's frequency in each generation, from 0 to the cutoff.
+    pub fn trajectory(&self, averaging: Averaging) -> Result<Posterior> {
+        let nodes = self.nodes(averaging.validate()?)?;
+        let weights = self.runtime.map(&nodes, |(s, share)| {
+            let trees =
+                if self.draws.len() > 1 { stats::normalise(&self.terms(s)?) } else { vec![1.0] };
+            Ok(trees.into_iter().map(|weight| weight * share).collect::<Vec<_>>())
+        })?;
+        let lightest = lightest_kept(weights.concat());
+        let heavy = |node: usize| {
+            (0..self.draws.len())
+                .filter(|&draw| weights[node][draw] >= lightest)
+                .collect::<Vec<_>>()
+        };
+        let parts: Vec<_> = (0..nodes.len())
+            .flat_map(|node| heavy(node).into_iter().map(move |draw| (node, draw)))
+            .collect();
+
+        let chain = Chain::new(
+            &self.model,
+            &self.epochs,
+            &self.evidence,
+            Purpose::Posterior,
+            &self.runtime,
+        )?;
+        let mut mixture = vec![Window::default(); self.cutoff() + 1];
+        let lost = Window::new(&[1.0], Scale::Plain);
+        // Batches bound the memory; the sum's order does not depend on them.
+        for batch in parts.chunks(self.runtime.threads()) {
+            let smooth = |&(node, draw): &(usize, usize)| {
+                chain.under(&nodes[node].0).smooth(self.observed(&self.draws[draw]))
+            };
+            for (&(node, draw), part) in batch.iter().zip(self.runtime.map(batch, smooth)?) {
+                for (generation, sum) in mixture.iter_mut().enumerate() {
+                    sum.add(part.get(generation).unwrap_or(&lost), weights[node][draw]);
+                }
+            }
+            check_cells(mixture.iter().map(|sum| sum.values().len()).sum())?;
+        }
+        let grid_of = (0..mixture.len()).map(|generation| chain.grid_index(generation)).collect();
+        Ok(Posterior::new(
+            chain.grids.into_iter().map(|grid| grid.frequencies).collect(),
+            grid_of,
+            mixture,
+        ))
+    }
+
+    /// The values of `s` to average over, with their shares.
+    fn nodes(&self, averaging: Averaging) -> Result<Vec<(Vec<f64>, f64)>> {
+        let points = match averaging {
+            Averaging::Fixed(s) => {
+                return self.check_coefficients(s).map(|()| vec![(s.to_vec(), 1.0)]);
+            }
+            Averaging::Points(points) => Some(points),
+            Averaging::Likelihood => None,
+        };
+        let height = |s: &[f64]| self.height(s);
+        let (surface, summits) = (self.surface(&height), self.summits()?);
+        if self.epochs.len() > 1 {
+            return surface
+                .gaussian_rule(&summits[0], points.unwrap_or(40 + 8 * self.epochs.len()));
+        }
+        // Neighbouring points' trajectories should overlap, or the bands come out lumpy.
+        let spacing = 2.0 / self.exact.timeline.information_limit().sqrt();
+        surface.midpoint_rule(summits, |width| {
+            points.unwrap_or(((width / spacing) as usize).clamp(11, 101))
+        })
+    }
+}
+
+fn lightest_kept(mut weights: Vec<f64>) -> f64 {
+    weights.sort_by(f64::total_cmp);
+    let mut omitted = 0.0;
+    let kept = weights.into_iter().find(|weight| {
+        omitted += weight;
+        omitted > OMITTED
+    });
+    kept.unwrap_or(0.0)
+}

@@ -1,0 +1,56 @@
+//! Statistics on a log-likelihood surface: its peaks, intervals, tests and averages.
+
+mod chi_squared;
+mod climb;
+mod linear;
+mod profile;
+mod quadrature;
+mod survey;
+
+pub use chi_squared::chi_squared_log_p;
+pub(crate) use climb::{Goal, Summit};
+pub(crate) use linear::covariance;
+pub use profile::Interval;
+
+use crate::{Result, Runtime};
+
+/// A smooth log-likelihood whose parameters each lie within `[-bound, bound]`.
+/// It must be defined as far as [`OVERSHOOT`] times the bound, for finite differences.
+#[derive(Clone, Copy)]
+pub(crate) struct Surface<'a> {
+    pub height: &'a (dyn Fn(&[f64]) -> Result<f64> + Sync),
+    pub bound: f64,
+    pub runtime: &'a Runtime,
+}
+
+pub(crate) const OVERSHOOT: f64 = 1.05;
+
+impl Surface<'_> {
+    fn clamp(&self, value: f64) -> f64 {
+        value.clamp(-self.bound, self.bound)
+    }
+
+    fn heights(&self, points: &[Vec<f64>]) -> Result<Vec<f64>> {
+        self.runtime.map(points, |point| (self.height)(point))
+    }
+}
+
+/// `ln(e^a + e^b)`.
+pub(crate) fn log_add(a: f64, b: f64) -> f64 {
+    match a.min(b) == f64::NEG_INFINITY {
+        true => a.max(b),
+        false => a.max(b) + (-(a - b).abs()).exp().ln_1p(),
+    }
+}
+
+/// `ln(sum(e^logs))`.
+pub(crate) fn log_sum(logs: &[f64]) -> f64 {
+    let top = logs.iter().copied().fold(f64::MIN, f64::max);
+    top + logs.iter().map(|log| (log - top).exp()).sum::<f64>().ln()
+}
+
+/// `e^logs`, scaled to sum to 1.
+pub(crate) fn normalise(logs: &[f64]) -> Vec<f64> {
+    let total = log_sum(logs);
+    logs.iter().map(|log| (log - total).exp()).collect()
+}

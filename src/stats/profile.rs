@@ -1,0 +1,86 @@
+//! Intervals from the profile likelihood.
+
+use statrs::distribution::{ContinuousCDF, Normal};
+
+use super::linear::Cholesky;
+use super::{Goal, Summit, Surface};
+use crate::Result;
+use crate::error::require;
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Interval {
+    pub lower: f64,
+    pub upper: f64,
+}
+
+impl Interval {
+    /// Checks a confidence or credibility level.
+    pub fn check_level(level: f64) -> Result<()> {
+        require!(
+            level > 0.0 && level < 1.0,
+            "level",
+            "must be strictly between 0 and 1, such as 0.95, not {level}"
+        );
+        Ok(())
+    }
+}
+
+impl Surface<'_> {
+    /// For each parameter, the smallest interval that holds every value which a likelihood-ratio
+    /// test accepts. It ends at the bound if the surface is still high there.
+    /// `summits` are the local maxima, best first.
+    pub fn intervals(&self, summits: &[Summit], level: f64) -> Result<Vec<Interval>> {
+        Interval::check_level(level)?;
+        let z = -Normal::standard().inverse_cdf((1.0 - level) / 2.0);
+        let top = summits[0].height;
+        let ends: Vec<_> = (0..summits[0].at.len()).flat_map(|i| [(i, -1.0), (i, 1.0)]).collect();
+        let ends = self.runtime.map(&ends, |&(i, side)| {
+            let accepted = summits.iter().filter(|summit| top - summit.height < z * z / 2.0);
+            let outermost = accepted.max_by(|a, b| (side * a.at[i]).total_cmp(&(side * b.at[i])));
+            self.descend(outermost.unwrap_or(&summits[0]), top, i, side, z)
+        })?;
+        Ok(ends.chunks(2).map(|pair| Interval { lower: pair[0], upper: pair[1] }).collect())
+    }
+
+    /// Walks parameter `i` from `summit` to where the profile is `z^2 / 2` below `top`. The root
+    /// of twice that fall is nearly linear in the distance, so the secant method is quick.
+    fn descend(&self, summit: &Summit, top: f64, i: usize, side: f64, z: f64) -> Result<f64> {
+        let root = |height: f64| (2.0 * (top - height)).max(0.0).sqrt();
+        let ridge = Cholesky::damped(&self.floored(&summit.information)).inverse_column(i);
+        let (se, ridge) = (ridge[i].sqrt(), &ridge / ridge[i]);
+        let room = self.bound - side * summit.at[i];
+        let place = |distance: f64| match distance < room {
+            true => summit.at[i] + side * distance,
+            false => side * self.bound,
+        };
+
+        let mut here = summit.clone();
+        let (mut inside, mut outside) = (0.0, f64::INFINITY);
+        let mut last = (0.0, root(summit.height));
+        let mut distance = (z * se).min(room);
+        for _ in 0..50 {
+            if inside >= room {
+                break;
+            }
+            let mut start = self.moved(&here.at, &ridge, place(distance) - here.at[i]);
+            start[i] = place(distance);
+            here = self.climb(&start, &here.information, Goal::Height { held: Some(i) })?;
+            let fall = root(here.height);
+            *(if fall < z { &mut inside } else { &mut outside }) = distance;
+
+            let secant = distance + (z - fall) * (distance - last.0) / (fall - last.1);
+            let close = 0.03 * se.min(distance / z);
+            if (secant - distance).abs() < close && (fall - z).abs() < 0.1 {
+                return Ok(place(secant));
+            }
+            last = (distance, fall);
+            distance = match outside.is_finite() {
+                _ if secant > inside && secant < outside.min(4.0 * distance) => secant,
+                true => (inside + outside) / 2.0,
+                false => 4.0 * distance,
+            }
+            .min(room);
+        }
+        Ok(place(distance))
+    }
+}
