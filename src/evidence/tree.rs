@@ -26,7 +26,8 @@ impl EventKind {
 
     /// The change in the numbers of derived and ancestral lineages.
     pub(crate) fn change(self) -> [f64; 2] {
-        [[1., 0.], [0., 1.], [-1., 0.], [0., -1.], [-1., 0.]][self as usize]
+        static CHANGES: [[f64; 2]; 5] = [[1., 0.], [0., 1.], [-1., 0.], [0., -1.], [-1., 0.]];
+        CHANGES[self as usize]
     }
 }
 

@@ -135,35 +135,35 @@ fn join_node(timeline: &Timeline, tree: &GeneTree) -> usize {
 
 /// Adds the structured coalescent's density, node by node.
 fn add_tree(nodes: &mut [Emission], timeline: &Timeline, tree: &GeneTree) {
-    let pairs = |n: f64| n * (n - 1.0) / 2.0;
     let [mut derived, mut ancestral] = tree.modern_leaves().map(|n| n as f64);
     let mut events = tree.events().iter().peekable();
     let mut now = 0.0;
     for (step, node) in nodes[1..].iter_mut().enumerate() {
-        let end = timeline.edges[step + 1];
-        let (mut exposure, mut powers) = ([0.0; 3], [0.0; 2]);
-        let mut needs_allele = derived > 1.0;
-        loop {
-            let event = events.next_if(|event| event.time <= end);
-            let until = event.map_or(end, |event| event.time);
-            for (sum, lineages) in
-                exposure.iter_mut().zip([derived, ancestral, derived + ancestral])
-            {
-                *sum += (until - now) * pairs(lineages);
-            }
-            now = until;
-            let Some(event) = event else { break };
+        let (end, before) = (timeline.edges[step + 1], [derived, ancestral]);
+        // Twice the integrals of the numbers of derived, ancestral and mixed pairs.
+        let mut pairs = [0.0; 3];
+        let mut wait = |until: f64, derived: f64, ancestral: f64| {
+            let time = until - std::mem::replace(&mut now, until);
+            pairs[0] += time * derived * (derived - 1.0);
+            pairs[1] += time * ancestral * (ancestral - 1.0);
+            pairs[2] += time * derived * ancestral * 2.0;
+        };
+        let (mut joins, mut derived_events) = (0.0, 0.0);
+        while let Some(event) = events.next_if(|event| event.time <= end) {
+            wait(event.time, derived, ancestral);
             let change = event.kind.change();
             (derived, ancestral) = (derived + change[0], ancestral + change[1]);
-            if event.kind != EventKind::Join {
-                powers = [powers[0] + change[0], powers[1] + change[1]];
-                needs_allele |= change[0] != 0.0;
-            }
+            derived_events += change[0].abs();
+            joins += f64::from(event.kind == EventKind::Join);
         }
-        let rate = timeline.spans[timeline.span_of[step]].size.recip();
-        let terms = [powers[0], powers[1], -exposure[0] * rate, -exposure[1] * rate];
+        wait(end, derived, ancestral);
+
+        let rate = -0.5 / timeline.spans[timeline.span_of[step]].size;
+        let terms =
+            [derived - before[0] + joins, ancestral - before[1], rate * pairs[0], rate * pairs[1]];
         node.coefficients.iter_mut().zip(terms).for_each(|(sum, term)| *sum += term);
-        let lost = if needs_allele { NEVER } else { -exposure[2] * rate };
+        let needs_allele = before[0] > 1.0 || derived_events > joins;
+        let lost = if needs_allele { NEVER } else { rate * pairs.iter().sum::<f64>() };
         node.ends = [node.ends[0] + lost, NEVER];
     }
 }

@@ -6,7 +6,6 @@ use std::sync::OnceLock;
 use super::chain::{Chain, Process, Purpose};
 use super::emission::Observed;
 use super::{Model, checks};
-use crate::error::require;
 use crate::stats::{Summit, log_sum};
 use crate::{Error, Evidence, GeneTree, Result, Runtime};
 
@@ -93,19 +92,13 @@ impl Locus {
     /// The log-likelihood with a selection coefficient for each epoch, up to a constant:
     /// trees are relative to neutrality, and each sample to its likeliest genotype.
     pub fn log_likelihood(&self, s: &[f64]) -> Result<f64> {
-        self.check_coefficients(s)?;
+        self.model.check_coefficients(s)?;
         self.height(s)
     }
 
     /// [`Locus::log_likelihood`] at many points, in parallel.
     pub fn log_likelihoods(&self, points: &[&[f64]]) -> Result<Vec<f64>> {
         self.runtime.map(points, |s| self.log_likelihood(s))
-    }
-
-    pub(super) fn check_coefficients(&self, s: &[f64]) -> Result<()> {
-        let (epochs, given) = (self.epochs.len(), s.len());
-        require!(given == epochs, "s", "needs one value for each epoch: {epochs}, not {given}");
-        s.iter().try_for_each(|&s| self.model.check_selection("s", s, 1.0))
     }
 
     pub(super) fn height(&self, s: &[f64]) -> Result<f64> {

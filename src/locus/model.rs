@@ -41,7 +41,7 @@ impl Model {
     }
 
     /// Checks the settings, and returns each epoch's generations.
-    pub(super) fn epochs(&self, evidence: &Evidence) -> Result<Vec<Range<usize>>> {
+    pub(crate) fn epochs(&self, evidence: &Evidence) -> Result<Vec<Range<usize>>> {
         self.frequency.validate()?;
         let (h, s_max) = (self.dominance, self.s_max);
         require!(h.is_finite(), "dominance", "must be a finite number, not {h}");
@@ -95,8 +95,15 @@ impl Model {
         Ok(edges.windows(2).map(|pair| pair[0]..pair[1]).collect())
     }
 
+    /// Checks that `s` has a usable value for each epoch.
+    pub(crate) fn check_coefficients(&self, s: &[f64]) -> Result<()> {
+        let (epochs, given) = (self.breaks.len() + 1, s.len());
+        require!(given == epochs, "s", "needs one value for each epoch: {epochs}, not {given}");
+        s.iter().try_for_each(|&s| self.check_selection("s", s, 1.0))
+    }
+
     /// Checks that the model is defined at `s`, and up to `margin` times it.
-    pub(super) fn check_selection(&self, name: &'static str, s: f64, margin: f64) -> Result<()> {
+    fn check_selection(&self, name: &'static str, s: f64, margin: f64) -> Result<()> {
         let (h, most) = (self.dominance, limits::SELECTION);
         require!(s.abs() <= most, name, "must be at most {most} in magnitude, not {s}");
         require!(

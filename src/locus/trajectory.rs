@@ -88,7 +88,7 @@ impl Locus {
     fn nodes(&self, averaging: Averaging) -> Result<Vec<(Vec<f64>, f64)>> {
         let points = match averaging {
             Averaging::Fixed(s) => {
-                return self.check_coefficients(s).map(|()| vec![(s.to_vec(), 1.0)]);
+                return self.model.check_coefficients(s).map(|()| vec![(s.to_vec(), 1.0)]);
             }
             Averaging::Points(points) => Some(points),
             Averaging::Likelihood => None,

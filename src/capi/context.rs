@@ -1,0 +1,322 @@
+//! The set-up of one locus.
+
+use std::path::Path;
+
+use libc::c_char;
+
+use super::boundary::{Out, array, clues_status, given, guard, handle, string};
+use crate::error::require;
+use crate::formats::{self, SampleOptions};
+use crate::{
+    Error, Event, EventKind, Evidence, GeneTree, Locus, Model, PresentFrequency, Result, Runtime,
+    Sample, Sizes,
+};
+
+/// One locus: its model and its evidence.
+pub struct clues_context {
+    /// Holds a stand-in for the sizes until `sized`.
+    model: Model,
+    sized: bool,
+    evidence: Evidence,
+    runtime: Runtime,
+    /// Kept until the set-up changes, with its grids and its maximum.
+    locus: Option<Locus>,
+}
+
+impl clues_context {
+    pub(super) fn locus(&mut self) -> Result<&Locus> {
+        require!(self.sized, "size", "is not set: call clues_context_set_size first");
+        let locus = match self.locus.take() {
+            Some(locus) => locus,
+            None => Locus::new(self.model.clone(), self.evidence.clone(), &self.runtime)?,
+        };
+        Ok(self.locus.insert(locus))
+    }
+
+    fn resize(&mut self, sizes: Sizes) {
+        (self.model.sizes, self.sized) = (sizes, true);
+    }
+}
+
+/// Applies a setter, which must change nothing if it fails.
+fn set(
+    context: Option<&mut clues_context>,
+    change: impl FnOnce(&mut clues_context) -> Result<()>,
+) -> clues_status {
+    guard(|| {
+        let context = given(context, "context")?;
+        change(context)?;
+        context.locus = None;
+        Ok(())
+    })
+}
+
+fn finite(value: f64, name: &'static str) -> Result<f64> {
+    require!(value.is_finite(), name, "must be a finite number, not {value}");
+    Ok(value)
+}
+
+/// Makes a context with one epoch, additive selection, |s| <= 0.1, an unknown present frequency
+/// and one thread. It needs a size and some evidence.
+#[unsafe(no_mangle)]
+unsafe extern "C" fn clues_context_new(context: *mut *mut clues_context) -> clues_status {
+    guard(|| {
+        let model = Model::new(Sizes::constant(1.0)?);
+        let (evidence, runtime) = Default::default();
+        let out = unsafe { Out::one(context, "context") }?;
+        out.set(handle(clues_context { model, sized: false, evidence, runtime, locus: None }))
+    })
+}
+
+#[unsafe(no_mangle)]
+extern "C" fn clues_context_free(context: Option<Box<clues_context>>) {
+    drop(context);
+}
+
+/// Sets the number of threads; 0 is one for each core. They live as long as the context.
+#[unsafe(no_mangle)]
+extern "C" fn clues_context_set_threads(
+    context: Option<&mut clues_context>,
+    threads: usize,
+) -> clues_status {
+    set(context, |context| Runtime::new(threads).map(|runtime| context.runtime = runtime))
+}
+
+/// Sets a constant haploid size: twice the number of diploids.
+#[unsafe(no_mangle)]
+extern "C" fn clues_context_set_size(
+    context: Option<&mut clues_context>,
+    n_haploid: f64,
+) -> clues_status {
+    set(context, |context| Sizes::constant(n_haploid).map(|sizes| context.resize(sizes)))
+}
+
+/// Sets the haploid size from each of `count` generations back. One of them must be 0.
+#[unsafe(no_mangle)]
+unsafe extern "C" fn clues_context_set_sizes(
+    context: Option<&mut clues_context>,
+    generations: *const f64,
+    n_haploid: *const f64,
+    count: usize,
+) -> clues_status {
+    set(context, |context| {
+        let (starts, sizes) = unsafe {
+            (array(generations, count, "generations")?, array(n_haploid, count, "n_haploid")?)
+        };
+        Sizes::new(starts.iter().copied().zip(sizes.iter().copied()))
+            .map(|sizes| context.resize(sizes))
+    })
+}
+
+/// Sets the derived allele's present frequency, strictly between 0 and 1.
+#[unsafe(no_mangle)]
+extern "C" fn clues_context_set_frequency(
+    context: Option<&mut clues_context>,
+    frequency: f64,
+) -> clues_status {
+    set(context, |context| {
+        PresentFrequency::Known(frequency).validate().map(|f| context.model.frequency = f)
+    })
+}
+
+/// Sets the present frequency as `derived` of `total` haplotypes. With 0 of 0 it is unknown again.
+#[unsafe(no_mangle)]
+extern "C" fn clues_context_set_frequency_count(
+    context: Option<&mut clues_context>,
+    derived: u64,
+    total: u64,
+) -> clues_status {
+    let frequency = match (derived, total) {
+        (0, 0) => PresentFrequency::Unknown,
+        _ => PresentFrequency::Count { derived, total },
+    };
+    set(context, |context| frequency.validate().map(|f| context.model.frequency = f))
+}
+
+/// Leaves out evidence older than this. The default, which 0 restores, is the oldest sample's
+/// age, and with trees at least 1000.
+#[unsafe(no_mangle)]
+extern "C" fn clues_context_set_cutoff(
+    context: Option<&mut clues_context>,
+    generations: f64,
+) -> clues_status {
+    set(context, |context| {
+        finite(generations, "cutoff").map(|g| context.model.cutoff = (g != 0.0).then_some(g))
+    })
+}
+
+/// Splits time at `count` increasing generations, into `count + 1` epochs with an s each.
+#[unsafe(no_mangle)]
+unsafe extern "C" fn clues_context_set_breaks(
+    context: Option<&mut clues_context>,
+    breaks: *const f64,
+    count: usize,
+) -> clues_status {
+    set(context, |context| {
+        let breaks = unsafe { array(breaks, count, "breaks") }?;
+        context.model.breaks =
+            breaks.iter().map(|&at| finite(at, "breaks")).collect::<Result<_>>()?;
+        Ok(())
+    })
+}
+
+/// Sets h: genotypes have fitness 1, 1 + hs and 1 + s.
+#[unsafe(no_mangle)]
+extern "C" fn clues_context_set_dominance(
+    context: Option<&mut clues_context>,
+    h: f64,
+) -> clues_status {
+    set(context, |context| finite(h, "dominance").map(|h| context.model.dominance = h))
+}
+
+/// Sets the largest |s| that an estimate considers.
+#[unsafe(no_mangle)]
+extern "C" fn clues_context_set_s_max(
+    context: Option<&mut clues_context>,
+    s_max: f64,
+) -> clues_status {
+    set(context, |context| finite(s_max, "s_max").map(|s_max| context.model.s_max = s_max))
+}
+
+/// Adds a tree of modern leaves, from the times of its coalescences among derived lineages and
+/// among ancestral ones, in any order. `join` is when the last derived lineage meets the rest,
+/// or INFINITY if that is not known. Several trees are draws from a posterior under neutrality.
+#[unsafe(no_mangle)]
+unsafe extern "C" fn clues_context_add_tree(
+    context: Option<&mut clues_context>,
+    derived: *const f64,
+    n_derived: usize,
+    ancestral: *const f64,
+    n_ancestral: usize,
+    join: f64,
+) -> clues_status {
+    let none = std::ptr::null();
+    unsafe {
+        clues_context_add_dated_tree(
+            context,
+            derived,
+            n_derived,
+            ancestral,
+            n_ancestral,
+            join,
+            none,
+            0,
+            none,
+            0,
+        )
+    }
+}
+
+/// As `clues_context_add_tree`, with the ages of those leaves that are ancient.
+#[unsafe(no_mangle)]
+unsafe extern "C" fn clues_context_add_dated_tree(
+    context: Option<&mut clues_context>,
+    derived: *const f64,
+    n_derived: usize,
+    ancestral: *const f64,
+    n_ancestral: usize,
+    join: f64,
+    derived_ages: *const f64,
+    n_derived_ages: usize,
+    ancestral_ages: *const f64,
+    n_ancestral_ages: usize,
+) -> clues_status {
+    set(context, |context| {
+        let joins = [join];
+        // In the order of `EventKind::ALL`.
+        let times = unsafe {
+            [
+                array(derived_ages, n_derived_ages, "derived_ages")?,
+                array(ancestral_ages, n_ancestral_ages, "ancestral_ages")?,
+                array(derived, n_derived, "derived")?,
+                array(ancestral, n_ancestral, "ancestral")?,
+                &joins[..usize::from(join != f64::INFINITY)],
+            ]
+        };
+        let events = EventKind::ALL
+            .into_iter()
+            .zip(times)
+            .flat_map(|(kind, times)| times.iter().map(move |&time| Event { time, kind }));
+        GeneTree::new(events).map(|tree| context.evidence.trees.push(tree))
+    })
+}
+
+/// Adds `count` ancient samples of ploidy 1 or 2. Each has an age, and `ploidy + 1` consecutive
+/// likelihoods for 0, 1 (and 2) derived alleles. These are plain values on any scale, not logs.
+#[unsafe(no_mangle)]
+unsafe extern "C" fn clues_context_add_samples(
+    context: Option<&mut clues_context>,
+    ages: *const f64,
+    likelihoods: *const f64,
+    count: usize,
+    ploidy: usize,
+) -> clues_status {
+    set(context, |context| {
+        require!((1..=2).contains(&ploidy), "ploidy", "must be 1 or 2, not {ploidy}");
+        let ages = unsafe { array(ages, count, "ages") }?;
+        let rows =
+            unsafe { array(likelihoods, count * (ploidy + 1), "likelihoods") }?.chunks(ploidy + 1);
+        let sample = |(i, (&age, row)): (usize, (&f64, &[f64]))| {
+            Sample::new(age, row).map_err(|error| Error::Evidence(format!("sample {i}: {error}")))
+        };
+        let samples: Vec<_> =
+            ages.iter().zip(rows).enumerate().map(sample).collect::<Result<_>>()?;
+        context.evidence.samples.extend(samples);
+        Ok(())
+    })
+}
+
+/// Removes every tree and sample, and keeps the settings.
+#[unsafe(no_mangle)]
+extern "C" fn clues_context_clear_evidence(context: Option<&mut clues_context>) -> clues_status {
+    set(context, |context| {
+        context.evidence = Evidence::default();
+        Ok(())
+    })
+}
+
+unsafe fn file<'a>(path: *const c_char) -> Result<&'a Path> {
+    given(unsafe { string(path, "path") }?, "path").map(Path::new)
+}
+
+/// Adds the trees in a CLUES2 times file.
+#[unsafe(no_mangle)]
+unsafe extern "C" fn clues_context_read_times(
+    context: Option<&mut clues_context>,
+    path: *const c_char,
+) -> clues_status {
+    set(context, |context| {
+        formats::read_times(unsafe { file(path) }?)
+            .map(|trees| context.evidence.trees.extend(trees))
+    })
+}
+
+/// Adds the ancient samples in a file. Ages are years if `generation_time` is not 0.
+#[unsafe(no_mangle)]
+unsafe extern "C" fn clues_context_read_samples(
+    context: Option<&mut clues_context>,
+    path: *const c_char,
+    generation_time: f64,
+) -> clues_status {
+    let options = SampleOptions {
+        ploidy: None,
+        generation_time: (generation_time != 0.0).then_some(generation_time),
+    };
+    set(context, |context| {
+        formats::read_samples(unsafe { file(path) }?, options)
+            .map(|samples| context.evidence.samples.extend(samples))
+    })
+}
+
+/// Sets the sizes from a Relate .coal file. `group` may be NULL if the file has only one.
+#[unsafe(no_mangle)]
+unsafe extern "C" fn clues_context_read_coal(
+    context: Option<&mut clues_context>,
+    path: *const c_char,
+    group: *const c_char,
+) -> clues_status {
+    set(context, |context| {
+        let (path, group) = unsafe { (file(path)?, string(group, "group")?) };
+        formats::read_coal(path, group).map(|sizes| context.resize(sizes))
+    })
+}

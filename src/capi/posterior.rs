@@ -1,0 +1,88 @@
+//! Posterior trajectories.
+
+use super::boundary::{Out, array, clues_status, given, guard, handle};
+use super::context::clues_context;
+use crate::{Averaging, Posterior};
+
+/// The derived allele's frequency in each generation, from 0 to the cutoff. It does not depend
+/// on its context.
+pub struct clues_posterior(Posterior);
+
+/// Infers the trajectory under one of the `epochs` values in `s` for each epoch. With NULL and 0,
+/// it is averaged over s instead, by the likelihood.
+#[unsafe(no_mangle)]
+unsafe extern "C" fn clues_trajectory(
+    context: Option<&mut clues_context>,
+    s: *const f64,
+    epochs: usize,
+    posterior: *mut *mut clues_posterior,
+) -> clues_status {
+    guard(|| {
+        let (s, out) = unsafe { (array(s, epochs, "s")?, Out::one(posterior, "posterior")?) };
+        let averaging = if s.is_empty() { Averaging::Likelihood } else { Averaging::Fixed(s) };
+        out.set(handle(clues_posterior(given(context, "context")?.locus()?.trajectory(averaging)?)))
+    })
+}
+
+#[unsafe(no_mangle)]
+extern "C" fn clues_posterior_free(posterior: Option<Box<clues_posterior>>) {
+    drop(posterior);
+}
+
+/// The number of generations: one more than the cutoff.
+#[unsafe(no_mangle)]
+unsafe extern "C" fn clues_posterior_get_generations(
+    posterior: Option<&clues_posterior>,
+    generations: *mut usize,
+) -> clues_status {
+    guard(|| {
+        unsafe { Out::one(generations, "generations") }?
+            .set(given(posterior, "posterior")?.0.generations())
+    })
+}
+
+#[unsafe(no_mangle)]
+unsafe extern "C" fn clues_posterior_get_mean(
+    posterior: Option<&clues_posterior>,
+    mean: *mut f64,
+    generations: usize,
+) -> clues_status {
+    guard(|| {
+        unsafe { Out::array(mean, generations, "mean") }?
+            .fill(given(posterior, "posterior")?.0.mean())
+    })
+}
+
+/// A `probability` of 0.5 gives the median; 0.025 and 0.975 give the 95% band.
+#[unsafe(no_mangle)]
+unsafe extern "C" fn clues_posterior_get_quantile(
+    posterior: Option<&clues_posterior>,
+    probability: f64,
+    quantile: *mut f64,
+    generations: usize,
+) -> clues_status {
+    guard(|| {
+        let out = unsafe { Out::array(quantile, generations, "quantile") }?;
+        out.fill(given(posterior, "posterior")?.0.quantile(probability)?)
+    })
+}
+
+/// The whole posterior, on `bins` frequencies. `probabilities[i * generations + g]` is the chance
+/// that in generation g the frequency is nearest to `frequencies[i]`.
+#[unsafe(no_mangle)]
+unsafe extern "C" fn clues_posterior_get_matrix(
+    posterior: Option<&clues_posterior>,
+    frequencies: *mut f64,
+    probabilities: *mut f64,
+    bins: usize,
+    generations: usize,
+) -> clues_status {
+    guard(|| {
+        let frequencies = unsafe { Out::array(frequencies, bins, "frequencies") }?;
+        let probabilities = unsafe {
+            Out::array(probabilities, bins.saturating_mul(generations), "probabilities")
+        }?;
+        probabilities.fill(given(posterior, "posterior")?.0.matrix(bins)?)?;
+        frequencies.fill(Posterior::bin_frequencies(bins))
+    })
+}
