@@ -5,6 +5,7 @@ use std::ops::Range;
 use ndarray::Array2;
 
 use super::{Locus, checks};
+use crate::error::require;
 use crate::stats::{self, Goal, Interval, Summit, Surface};
 use crate::{EventKind, GeneTree, Result};
 
@@ -156,6 +157,16 @@ impl Locus {
             return Ok(vec![Interval { lower, upper }; self.epochs.len()]);
         }
         self.surface(&|s| self.height(s)).intervals(self.summits()?, level)
+    }
+
+    /// The log-likelihood with one epoch's `s` at each of `values`, maximised over the others.
+    pub fn profile(&self, epoch: usize, values: &[f64]) -> Result<Vec<f64>> {
+        require!(epoch < self.epochs.len(), "epoch", "the model has only {}", self.epochs.len());
+        let (height, best) = (|s: &[f64]| self.height(s), &self.summits()?[0]);
+        self.runtime.map(values, |&s| {
+            self.model.check_coefficients(&vec![s; self.epochs.len()])?;
+            Ok(self.surface(&height).profile(best, epoch, s)?.height)
+        })
     }
 
     pub(super) fn surface<'a>(

@@ -1,5 +1,6 @@
 //! Intervals from the profile likelihood.
 
+use ndarray::Array1;
 use statrs::distribution::{ContinuousCDF, Normal};
 
 use super::linear::Cholesky;
@@ -42,12 +43,24 @@ impl Surface<'_> {
         Ok(ends.chunks(2).map(|pair| Interval { lower: pair[0], upper: pair[1] }).collect())
     }
 
+    /// The highest that the surface gets, near `summit`'s ridge, with parameter `i` at `value`.
+    pub fn profile(&self, summit: &Summit, i: usize, value: f64) -> Result<Summit> {
+        let ridge = self.ridge(summit, i);
+        let mut start = self.moved(&summit.at, &ridge, (value - summit.at[i]) / ridge[i]);
+        start[i] = value;
+        self.climb(&start, &summit.information, Goal::Height { held: Some(i) })
+    }
+
+    /// Every parameter's covariance with parameter `i`.
+    fn ridge(&self, summit: &Summit, i: usize) -> Array1<f64> {
+        Cholesky::damped(&self.floored(&summit.information)).inverse_column(i)
+    }
+
     /// Walks parameter `i` from `summit` to where the profile is `z^2 / 2` below `top`. The root
     /// of twice that fall is nearly linear in the distance, so the secant method is quick.
     fn descend(&self, summit: &Summit, top: f64, i: usize, side: f64, z: f64) -> Result<f64> {
         let root = |height: f64| (2.0 * (top - height)).max(0.0).sqrt();
-        let ridge = Cholesky::damped(&self.floored(&summit.information)).inverse_column(i);
-        let (se, ridge) = (ridge[i].sqrt(), &ridge / ridge[i]);
+        let se = self.ridge(summit, i)[i].sqrt();
         let room = self.bound - side * summit.at[i];
         let place = |distance: f64| match distance < room {
             true => summit.at[i] + side * distance,
@@ -62,9 +75,7 @@ impl Surface<'_> {
             if inside >= room {
                 break;
             }
-            let mut start = self.moved(&here.at, &ridge, place(distance) - here.at[i]);
-            start[i] = place(distance);
-            here = self.climb(&start, &here.information, Goal::Height { held: Some(i) })?;
+            here = self.profile(&here, i, place(distance))?;
             let fall = root(here.height);
             *(if fall < z { &mut inside } else { &mut outside }) = distance;
 

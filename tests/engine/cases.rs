@@ -33,7 +33,9 @@ impl Recipe {
         (truth.frequency, truth.cutoff) = (PresentFrequency::Known(x), Some(cutoff as f64));
         let strength = (10.0 / cutoff as f64).min(0.3);
         let s = [pick.random_range(-0.1..1.0) * strength];
-        let path = Trajectory::to_mutation(&truth, &s, rng).unwrap();
+        let mut paths =
+            std::iter::repeat_with(|| Trajectory::to_mutation(&truth, &s, rng).unwrap());
+        let path = paths.find(|path| path.at(1.0) > Some(0.0)).unwrap();
         let trees = pick.random_range(self.trees.clone());
 
         let modern_share = [0.0, 0.3, 1.0][pick.random_range(0..3)];

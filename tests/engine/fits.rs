@@ -5,7 +5,7 @@ use crate::cases::Recipe;
 use crate::{assert_close, seeded, twin};
 
 fn steps(bound: f64, count: i32) -> impl Iterator<Item = f64> {
-    (-count..=count).map(move |i| bound * f64::from(i) / f64::from(count))
+    (-count..=count).map(move |i| bound * (f64::from(i) / f64::from(count)))
 }
 
 /// The highest of `height` on a grid, then on a finer one around that.

@@ -1,0 +1,86 @@
+abort <- function(kind, ..., argument = NULL) {
+  message <- paste0(if (!is.null(argument)) paste0("`", argument, "`: "), ...)
+  classes <- c(paste0("clues_error_", kind), "clues_error")
+  stop(errorCondition(message, argument = argument, class = classes))
+}
+
+abort_argument <- function(argument, ...) {
+  abort("argument", ..., argument = argument)
+}
+
+# The value in a reply from Rust, or its condition. `arguments` gives the caller's names for
+# the library's.
+unwrap <- function(reply, arguments = character()) {
+  if (is.null(reply$kind)) {
+    return(reply$value)
+  }
+  if (reply$kind == "interrupt") {
+    # Rust took R's interrupt in order to stop its threads. Pass it on as R would have.
+    signalCondition(structure(list(), class = c("interrupt", "condition")))
+    invokeRestart("abort")
+  }
+  renamed <- c(arguments, dominance = "h")[reply$argument]
+  argument <- if (!is.na(renamed)) unname(renamed) else if (nzchar(reply$argument)) reply$argument
+  abort(reply$kind, reply$message, argument = argument)
+}
+
+is_string <- function(x) {
+  is.character(x) && length(x) == 1 && !is.na(x)
+}
+
+check_string <- function(x, argument) {
+  if (!is_string(x)) {
+    abort_argument(argument, "must be a single string")
+  }
+  enc2utf8(x)
+}
+
+check_path <- function(path) {
+  path.expand(check_string(path, "path"))
+}
+
+# Any number of numbers; none for NULL.
+check_numbers <- function(x, argument) {
+  if (!is.null(x) && (!is.numeric(x) || anyNA(x))) {
+    abort_argument(argument, "must be numeric, with no missing value")
+  }
+  as.double(x)
+}
+
+check_number <- function(x, argument, optional = FALSE) {
+  if (optional && is.null(x)) {
+    return(NULL)
+  }
+  if (!is.numeric(x) || length(x) != 1 || is.na(x)) {
+    abort_argument(argument, "must be a single number")
+  }
+  as.double(x)
+}
+
+check_count <- function(x, argument) {
+  x <- check_number(x, argument)
+  if (x < 0 || x != round(x)) {
+    abort_argument(argument, "must be a whole number, 0 or more, not ", x)
+  }
+  x
+}
+
+check_choice <- function(x, choices, argument) {
+  if (identical(x, choices)) {
+    return(choices[1])
+  }
+  if (!is_string(x) || !x %in% choices) {
+    abort_argument(argument, "must be one of ", toString(dQuote(choices, FALSE)))
+  }
+  x
+}
+
+check_fit <- function(fit) {
+  if (!inherits(fit, "clues_fit")) {
+    abort_argument("fit", "must come from `clues_infer()`")
+  }
+  if (!isTRUE(fit$format <= fit_format)) {
+    abort_argument("fit", "was saved by a later version of cluesr; update the package")
+  }
+  fit
+}

@@ -1,0 +1,88 @@
+# The layout of a saved fit. A change needs a new number, and a migration in check_fit().
+fit_format <- 1L
+
+#' Infer selection at one locus
+#'
+#' Estimates the selection coefficient `s` of the derived allele from gene trees, ancient
+#' samples or both, and tests it against neutrality. Genotypes with 0, 1 and 2 copies of the
+#' allele have fitness `1`, `1 + hs` and `1 + s`. The likelihood is that of the exact
+#' Wright-Fisher chain, so there is no grid to choose.
+#'
+#' @param trees A CLUES2 times file, or a data frame like that of [clues_read_times()]: an
+#'   `event` (`derived_coalescence`, `ancestral_coalescence`, `join`, `derived_leaf` or
+#'   `ancestral_leaf`), its `time` in generations, and the `tree` if there are several. Modern
+#'   leaves need no row. Several trees are taken to be draws from a posterior under neutrality.
+#' @param samples Ancient samples: a file, a data frame, or a list of those. Each row has an
+#'   `age` (or else that is the first column), and one of
+#'   * 3 genotype likelihoods, or 2 for a haplotype, ancestral first: plain values, or natural
+#'     logs. Name them `l0`, `l1` and `l2` to mix ploidies, with `l2` missing for haplotypes.
+#'   * a `genotype` of 0, 1 or 2 derived alleles, with a `ploidy` if that is not 2. Rows whose
+#'     genotype is missing are skipped.
+#'   * a count of `derived` alleles among a `total`.
+#' @param frequency The derived allele's present frequency: a number strictly between 0 and 1,
+#'   or a count such as `"47/100"` or `c(47, 100)`. If `NULL`, leaves and samples of age 0 are
+#'   the count; with none of those, the frequency is unknown and is maximised over.
+#' @param n_haploid,n_diploid The effective population size. Give exactly one: a number, or a
+#'   table of `generation` and the size from then back. `n_haploid` can be a Relate `.coal` file.
+#' @param cutoff Evidence older than so many generations is left out. The default is the oldest
+#'   sample's age, and with trees at least 1,000.
+#' @param breaks Generations that split time into epochs, each with its own `s`.
+#' @param h The dominance of the derived allele.
+#' @param s_max The largest `|s|` to consider.
+#' @param generation_time Years in a generation. With it, the samples' ages are read as years,
+#'   unless their column is named `generation`. All other times stay in generations.
+#' @param allele The derived allele's name, for printing and plots.
+#' @param threads The number of threads; 0 is one for each core.
+#' @return A `clues_fit`, which holds its own inputs and survives [saveRDS()]. See
+#'   [its methods][summary.clues_fit()], [plot.clues_fit()], [clues_trajectory()] and
+#'   [clues_loglik()]. Its fields include:
+#'   * `epochs`: `s`, its `se`, and the `lower` and `upper` ends of its 95% profile interval.
+#'   * `log_lr`, the log-likelihood less that at `s = 0`; `statistic`, twice that; `p_value`,
+#'     and `log_p` for when that underflows.
+#'   * `status`: `"ok"`, or the gravest of `"monomorphic"`, `"not_converged"`, `"unidentified"`,
+#'     `"at_bound"` and `"few_trees"`. `notes` explains each, and `diagnostics` has the figures.
+#' @examples
+#' fit <- clues_infer(
+#'   trees = clues_example("times.txt"), samples = clues_example("genotypes.txt"),
+#'   frequency = 0.75, n_haploid = 20000, cutoff = 400
+#' )
+#' fit
+#'
+#' counts <- data.frame(age = c(1500, 4000, 7000), derived = c(22, 9, 1), total = 40)
+#' clues_infer(samples = counts, generation_time = 28, frequency = "70/100", n_diploid = 10000)
+#' @export
+clues_infer <- function(trees = NULL, samples = NULL, frequency = NULL,
+                        n_haploid = NULL, n_diploid = NULL, cutoff = NULL, breaks = NULL,
+                        h = 0.5, s_max = 0.1, generation_time = NULL, allele = "derived",
+                        threads = getOption("clues.threads", 0)) {
+  size <- Filter(Negate(is.null), list(n_haploid = n_haploid, n_diploid = n_diploid))
+  if (length(size) != 1) {
+    abort_argument("n_haploid", "give the population size as this or as `n_diploid`, but not both")
+  }
+  allele <- check_string(allele, "allele")
+  generation_time <- check_number(generation_time, "generation_time", optional = TRUE)
+  inputs <- list(
+    trees = as_trees(trees),
+    samples = as_samples(samples, generation_time),
+    frequency = as_frequency(frequency),
+    sizes = as_sizes(size[[1]], names(size)),
+    cutoff = as.double(check_number(cutoff, "cutoff", optional = TRUE)),
+    breaks = check_numbers(breaks, "breaks"),
+    h = check_number(h, "h"),
+    s_max = check_number(s_max, "s_max")
+  )
+  fit <- unwrap(rust_fit(inputs, check_count(threads, "threads")), c(size = names(size)))
+
+  fit$epochs <- list2DF(fit$epochs)
+  terms <- term_names(fit)
+  fit$covariance <- matrix(fit$covariance, length(terms), dimnames = list(terms, terms))
+  more <- list(
+    p_value = exp(fit$log_p), allele = allele, generation_time = generation_time,
+    inputs = inputs, format = fit_format
+  )
+  structure(c(fit, more), class = "clues_fit")
+}
+
+term_names <- function(fit) {
+  if (nrow(fit$epochs) == 1) "s" else paste0("s", seq_len(nrow(fit$epochs)))
+}

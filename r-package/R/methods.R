@@ -1,0 +1,99 @@
+#' Read a fit
+#'
+#' The usual methods for a model. Intervals come from the profile likelihood, and end at `s_max`
+#' if the data allow values beyond it. Standard errors come from the curvature, and are `NA`
+#' where there is none.
+#'
+#' @param x,object A fit from [clues_infer()].
+#' @param parm The coefficients to give, by name or number; all by default.
+#' @param level,conf.level The confidence level.
+#' @param ... Not used.
+#' @return `coef()` gives `s`, or `s1`, `s2` and so on from the present back. `tidy()` gives a
+#'   data frame with a row for each epoch, and `glance()` one row with the test and diagnostics.
+#'   `logLik()` has an arbitrary constant, shared by fits to the same data with the same cutoff
+#'   and present frequency.
+#' @examples
+#' fit <- clues_infer(
+#'   samples = clues_example("genotypes.txt"), frequency = 0.75, n_haploid = 20000, breaks = 200
+#' )
+#' summary(fit)
+#' confint(fit, level = 0.9)
+#' tidy(fit)
+#' glance(fit)
+#' @export
+summary.clues_fit <- function(object, ...) {
+  structure(
+    list(fit = check_fit(object), coefficients = tidy(object), test = glance(object)),
+    class = "summary.clues_fit"
+  )
+}
+
+#' @rdname summary.clues_fit
+#' @importFrom stats coef
+#' @export
+coef.clues_fit <- function(object, ...) {
+  stats::setNames(object$epochs$s, term_names(object))
+}
+
+#' @rdname summary.clues_fit
+#' @importFrom stats vcov
+#' @export
+vcov.clues_fit <- function(object, ...) {
+  object$covariance
+}
+
+#' @rdname summary.clues_fit
+#' @importFrom stats confint
+#' @export
+confint.clues_fit <- function(object, parm, level = 0.95, ...) {
+  level <- check_number(level, "level")
+  ends <- check_fit(object)$epochs
+  if (level != 0.95) {
+    threads <- check_count(getOption("clues.threads", 0), "threads")
+    ends <- unwrap(rust_intervals(object$inputs, level, threads))
+  }
+  labels <- list(term_names(object), paste(signif(50 * (1 + c(-1, 1) * level), 10), "%"))
+  intervals <- matrix(c(ends$lower, ends$upper), ncol = 2, dimnames = labels)
+  if (missing(parm)) {
+    return(intervals)
+  }
+  if (!all(parm %in% if (is.numeric(parm)) seq_along(labels[[1]]) else labels[[1]])) {
+    abort_argument("parm", "must be among ", toString(labels[[1]]))
+  }
+  intervals[parm, , drop = FALSE]
+}
+
+#' @rdname summary.clues_fit
+#' @importFrom stats logLik
+#' @export
+logLik.clues_fit <- function(object, ...) {
+  structure(object$log_lik, df = nrow(object$epochs), class = "logLik")
+}
+
+#' @importFrom generics tidy
+#' @export
+generics::tidy
+
+#' @rdname summary.clues_fit
+#' @export
+tidy.clues_fit <- function(x, conf.level = 0.95, ...) { # nolint: object_name_linter. As in broom.
+  intervals <- confint(x, level = conf.level)
+  data.frame(
+    term = term_names(x), allele = x$allele, start = x$epochs$start, end = x$epochs$end,
+    estimate = x$epochs$s, std.error = x$epochs$se,
+    conf.low = intervals[, 1], conf.high = intervals[, 2], row.names = NULL
+  )
+}
+
+#' @importFrom generics glance
+#' @export
+generics::glance
+
+#' @rdname summary.clues_fit
+#' @export
+glance.clues_fit <- function(x, ...) {
+  data.frame(
+    log_lr = x$log_lr, statistic = x$statistic, df = nrow(x$epochs), p.value = x$p_value,
+    log_p = x$log_p, logLik = x$log_lik, AIC = stats::AIC(x), status = x$status, x$diagnostics
+  )
+}

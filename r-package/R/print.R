@@ -1,0 +1,97 @@
+#' @export
+print.clues_fit <- function(x, digits = 3, ...) {
+  cat("Selection on ", allele_phrase(check_fit(x)), "\n\n", sep = "")
+  if (x$status != "monomorphic") {
+    cat(paste0("  ", c(estimate_lines(x, digits), test_line(x)), "\n"), "\n", sep = "")
+  }
+  print_fields(c(evidence_fields(x), Status = status_field(x), notes_fields(x)))
+  invisible(x)
+}
+
+#' @export
+print.summary.clues_fit <- function(x, digits = 3, ...) {
+  fit <- x$fit
+  cat("Selection on ", allele_phrase(fit), "\n\n", sep = "")
+  print(x$coefficients[names(x$coefficients) != "allele"], digits = digits, row.names = FALSE)
+  cat("\n")
+  print_fields(c(
+    Test = if (fit$status != "monomorphic") test_line(fit),
+    model_fields(fit), evidence_fields(fit),
+    Older = left_out_field(fit), Status = status_field(fit), notes_fields(fit)
+  ))
+  invisible(x)
+}
+
+allele_phrase <- function(fit) {
+  if (fit$allele == "derived") "the derived allele" else paste("allele", fit$allele)
+}
+
+significant <- function(x, digits = 3) {
+  ifelse(is.na(x), "unknown", formatC(x, digits = digits, format = "fg", flag = "#"))
+}
+
+whole <- function(x) {
+  formatC(round(x), format = "f", digits = 0, big.mark = ",")
+}
+
+estimate_lines <- function(fit, digits) {
+  e <- fit$epochs
+  sprintf(
+    "generations %s to %s: s = %s (se %s; 95%% interval %s to %s)", whole(e$start), whole(e$end),
+    significant(e$s, digits), significant(e$se, digits),
+    significant(e$lower, digits), significant(e$upper, digits)
+  )
+}
+
+test_line <- function(fit) {
+  p <- if (fit$p_value > 1e-300) {
+    format(fit$p_value, digits = 2)
+  } else {
+    sprintf("10^%.1f", fit$log_p / log(10))
+  }
+  sprintf("log_lr = %.2f, p = %s (%d df)", fit$log_lr, p, nrow(fit$epochs))
+}
+
+model_fields <- function(fit) {
+  inputs <- fit$inputs
+  sizes <- inputs$sizes$n_haploid[inputs$sizes$generation < max(fit$epochs$end)]
+  c(
+    Size = paste(paste(unique(whole(range(sizes))), collapse = " to "), "haploid"),
+    Model = sprintf("h = %g, |s| <= %g", inputs$h, inputs$s_max),
+    Today = if (is.null(inputs$frequency)) "frequency not given" else inputs$frequency
+  )
+}
+
+evidence_fields <- function(fit) {
+  d <- fit$diagnostics
+  years <- sprintf(" (%g years a generation)", fit$generation_time)
+  c(
+    Trees = if (d$trees > 0) sprintf("%s (%.2f effective)", whole(d$trees), d$effective_trees),
+    Samples = if (d$samples > 0) paste0(whole(d$samples), " used", years)
+  )
+}
+
+left_out_field <- function(fit) {
+  d <- fit$diagnostics
+  in_trees <- sprintf(
+    ", and in each tree %s coalescences and %s leaves",
+    whole(d$coalescences_left_out), whole(d$leaves_left_out)
+  )
+  paste0("beyond the cutoff lie ", whole(d$samples_left_out), " samples", if (d$trees > 0) in_trees)
+}
+
+status_field <- function(fit) {
+  sprintf("%s (clues %s, %s)", fit$status, fit$version, fit$diagnostics$simd)
+}
+
+notes_fields <- function(fit) {
+  stats::setNames(fit$notes, rep("Note", length(fit$notes)))
+}
+
+print_fields <- function(fields) {
+  labels <- formatC(paste0(names(fields), ":"), width = -9)
+  for (i in seq_along(fields)) {
+    width <- max(getOption("width") - 9, 30)
+    writeLines(strwrap(fields[i], width, initial = labels[i], prefix = strrep(" ", 9)))
+  }
+}

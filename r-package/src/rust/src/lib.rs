@@ -1,0 +1,13 @@
+//! The glue between R and the library. It converts values, and holds no statistics.
+
+mod boundary;
+mod inputs;
+mod locus;
+
+use extendr_api::prelude::*;
+
+extendr_module! {
+    mod cluesr;
+    use inputs;
+    use locus;
+}

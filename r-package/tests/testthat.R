@@ -1,0 +1,4 @@
+library(testthat)
+library(cluesr)
+
+test_check("cluesr")

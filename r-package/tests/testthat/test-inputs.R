@@ -1,0 +1,56 @@
+test_that("data frames give what their files give", {
+  expected <- infer(times, list(genotypes, haplotypes))$epochs
+  trees <- clues_read_times(times)
+  mixed <- rbind(clues_read_samples(haplotypes), clues_read_samples(genotypes))
+  expect_equal(infer(trees[rev(seq_len(nrow(trees))), c("time", "event")], mixed)$epochs, expected)
+  expect_equal(infer(times, list(read.table(genotypes), read.table(haplotypes)))$epochs, expected)
+  expect_equal(infer(times, c(genotypes, haplotypes))$epochs, expected)
+})
+
+test_that("calls, counts, likelihoods and years agree", {
+  age <- rep(c(50L, 200L), each = 10)
+  carrier <- rep(c(1L, 0L, 1L, 0L), c(7, 3, 2, 8))
+  expected <- infer(samples = cbind(age, 1 - carrier, carrier))$epochs
+  counts <- data.frame(age = c(50, 200), derived = c(7, 2), total = 10)
+  expect_equal(infer(samples = counts)$epochs, expected)
+  calls <- data.frame(id = "x", Age = 28 * age, genotype = factor(carrier), ploidy = 1)
+  expect_equal(infer(samples = calls, generation_time = 28)$epochs, expected)
+})
+
+test_that("sizes and frequencies take each of their forms", {
+  fit <- function(...) coef(clues_infer(times, cutoff = 300, ...))
+  coal <- tempfile()
+  writeLines(c("pop", "0 100", "0 0 0.0001 0.00005"), coal)
+  expected <- fit(n_haploid = coal, frequency = "75/100")
+  sizes <- data.frame(size = c(1e4, 5e3), generation = c(100, 0))
+  expect_equal(fit(n_diploid = sizes, frequency = c(75, 100)), expected)
+  expect_false(isTRUE(all.equal(fit(n_haploid = sizes, frequency = c(75, 100)), expected)))
+  expect_error(fit(n_diploid = coal), "n_haploid", class = "clues_error_argument")
+  expect_error(fit(n_diploid = 1, n_haploid = 2), "not both", class = "clues_error_argument")
+  expect_error(fit(), "population size", class = "clues_error_argument")
+})
+
+test_that("bad arguments are named in classed conditions", {
+  bad <- list(
+    frequency = 98, frequency = 1, frequency = 0.1, frequency = NA, frequency = "half",
+    cutoff = -1, breaks = 900, breaks = NA, h = Inf, h = "a", s_max = 3, threads = 1.5,
+    generation_time = c(1, 2), samples = 4, samples = data.frame(age = 1, a = NA, b = 1, c = 1),
+    trees = data.frame(time = 1, event = "x"), trees = data.frame(time = 1:2, event = "join")
+  )
+  for (i in seq_along(bad)) {
+    arguments <- list(trees = times)
+    arguments[names(bad)[i]] <- bad[i]
+    error <- expect_error(do.call(infer, arguments), class = "clues_error_argument")
+    expect_equal(error$argument, names(bad)[i])
+  }
+  expect_error(clues_infer(times, n_diploid = -1), "`n_diploid`", class = "clues_error")
+  expect_error(infer(), class = "clues_error_evidence")
+  expect_error(infer(samples = genotypes, cutoff = 5), "years", class = "clues_error_evidence")
+})
+
+test_that("a file's error gives its name and line, whatever they hold", {
+  path <- file.path(tempdir(), "100%s%n.txt")
+  expect_error(infer(path), "100%s%n.txt", fixed = TRUE, class = "clues_error_io")
+  writeLines(c("1,2,3", "4,%s"), path)
+  expect_error(infer(path), "100%s%n.txt, line 2", fixed = TRUE, class = "clues_error_format")
+})

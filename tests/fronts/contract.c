@@ -1,0 +1,117 @@
+// What the header promises. Usage: contract TIMES COAL SAMPLES
+#include <assert.h>
+#include <math.h>
+#include <stdio.h>
+#include <string.h>
+
+#include "clues.h"
+
+#define OK(call) assert((call) == CLUES_OK)
+#define FAILS(call, status, phrase) \
+  assert((call) == (status) && strstr(clues_error_message(), phrase) != NULL)
+
+static const double S = 0.003;
+
+static double log_likelihood(clues_context *context) {
+  double value;
+  OK(clues_log_likelihood(context, &S, 1, &value));
+  return value;
+}
+
+static void misuse_is_a_status_and_changes_nothing(clues_context *context) {
+  double value = 7, ages[] = {10, -1}, likelihoods[] = {1, 0, 0, 1}, bad = NAN;
+  clues_fit *fit = NULL;
+  FAILS(clues_context_new(NULL), CLUES_ERROR_ARGUMENT, "NULL");
+  FAILS(clues_context_set_size(NULL, 100), CLUES_ERROR_ARGUMENT, "context");
+  FAILS(clues_estimate(context, &fit), CLUES_ERROR_ARGUMENT, "size");
+  FAILS(clues_context_set_size(context, NAN), CLUES_ERROR_ARGUMENT, "size");
+  OK(clues_context_set_size(context, 1000));
+  FAILS(clues_context_set_frequency(context, 1), CLUES_ERROR_ARGUMENT, "50/50");
+  FAILS(clues_context_set_breaks(context, NULL, 2), CLUES_ERROR_ARGUMENT, "breaks");
+  FAILS(clues_context_set_breaks(context, ages, (size_t)-1), CLUES_ERROR_ARGUMENT, "breaks");
+  FAILS(clues_context_add_samples(context, ages, likelihoods, 2, 1), CLUES_ERROR_EVIDENCE, "sample 1");
+  FAILS(clues_context_add_samples(context, ages, likelihoods, 1, 3), CLUES_ERROR_ARGUMENT, "ploidy");
+  FAILS(clues_context_add_tree(context, &bad, 1, NULL, 0, 5), CLUES_ERROR_EVIDENCE, "NaN");
+  FAILS(clues_context_read_times(context, "no such file"), CLUES_ERROR_IO, "no such file");
+  FAILS(clues_estimate(context, &fit), CLUES_ERROR_EVIDENCE, "no evidence");
+  OK(clues_context_add_samples(context, ages, likelihoods, 1, 1));
+  FAILS(clues_log_likelihood(context, ages, 2, &value), CLUES_ERROR_ARGUMENT, "each epoch");
+  FAILS(clues_log_likelihood(context, &bad, 1, &value), CLUES_ERROR_ARGUMENT, "NaN");
+  FAILS(clues_log_likelihood(context, &S, 1, NULL), CLUES_ERROR_ARGUMENT, "NULL");
+  assert(fit == NULL && value == 7);
+
+  clues_fit_status status;
+  OK(clues_estimate(context, &fit));
+  OK(clues_fit_get_status(fit, &status));
+  assert(status == CLUES_STATUS_MONOMORPHIC);
+  FAILS(clues_fit_get(fit, CLUES_FIT_P_VALUE, &value), CLUES_ERROR_UNDEFINED, "does not vary");
+  FAILS(clues_fit_get(fit, CLUES_EPOCH_S, &value), CLUES_ERROR_ARGUMENT, "field");
+  FAILS(clues_fit_get_epoch(fit, 1, CLUES_EPOCH_S, &value), CLUES_ERROR_ARGUMENT, "epoch");
+  assert(value == 7);
+  clues_fit_free(fit);
+  clues_fit_free(NULL);
+}
+
+static void arrays_equal_files(clues_context *context, const char *times, const char *coal) {
+  double derived[] = {700, 200}, ancestral[] = {1000, 1250}, derived_ages[] = {40, 50}, age = 60;
+  double generations[] = {0, 100}, sizes[] = {1000, 2000};
+  OK(clues_context_clear_evidence(context));
+  OK(clues_context_add_dated_tree(context, derived, 2, ancestral, 2, 850, derived_ages, 2, &age, 1));
+  double constant = log_likelihood(context);
+  OK(clues_context_set_sizes(context, generations, sizes, 2));
+  double from_arrays = log_likelihood(context);
+  OK(clues_context_clear_evidence(context));
+  OK(clues_context_read_times(context, times));
+  OK(clues_context_read_coal(context, coal, NULL));
+  OK(clues_context_set_threads(context, 2));
+  assert(log_likelihood(context) == from_arrays && from_arrays != constant);
+}
+
+static void results_outlive_their_context(clues_context *context, const char *samples) {
+  enum { BINS = 50, GENERATIONS = 301 };
+  static double frequencies[BINS], matrix[BINS * GENERATIONS], mean[GENERATIONS];
+  double at = 150, lower[2], upper[2], value, sum = 0;
+  size_t count;
+  clues_fit *fit;
+  clues_posterior *posterior;
+  OK(clues_context_clear_evidence(context));
+  OK(clues_context_read_samples(context, samples, 0));
+  OK(clues_context_set_frequency_count(context, 75, 100));
+  OK(clues_context_set_cutoff(context, GENERATIONS - 1));
+  OK(clues_context_set_breaks(context, &at, 1));
+  OK(clues_context_set_dominance(context, 0.4));
+  OK(clues_context_set_s_max(context, 0.2));
+  OK(clues_estimate(context, &fit));
+  OK(clues_intervals(context, 0.95, lower, upper, 2));
+  OK(clues_trajectory(context, NULL, 0, &posterior));
+  clues_context_free(context);
+
+  OK(clues_fit_get_epochs(fit, &count));
+  OK(clues_fit_get_epoch(fit, 1, CLUES_EPOCH_UPPER, &value));
+  assert(count == 2 && value == upper[1]);
+  OK(clues_fit_get(fit, CLUES_FIT_SAMPLES_LEFT_OUT, &value));
+  assert(value == 41);
+  OK(clues_posterior_get_generations(posterior, &count));
+  assert(count == GENERATIONS);
+  FAILS(clues_posterior_get_mean(posterior, mean, 300), CLUES_ERROR_ARGUMENT, "301");
+  assert(mean[0] == 0);
+  OK(clues_posterior_get_mean(posterior, mean, GENERATIONS));
+  OK(clues_posterior_get_matrix(posterior, frequencies, matrix, BINS, GENERATIONS));
+  for (int i = 0; i < BINS; i++) {
+    sum += frequencies[i] * matrix[i * GENERATIONS + 100];
+  }
+  assert(fabs(sum - mean[100]) < 1e-3);
+  clues_fit_free(fit);
+  clues_posterior_free(posterior);
+}
+
+int main(int argc, char **argv) {
+  clues_context *context;
+  assert(argc == 4 && strlen(clues_version()) >= 5 && strlen(clues_simd()) > 0);
+  OK(clues_context_new(&context));
+  misuse_is_a_status_and_changes_nothing(context);
+  arrays_equal_files(context, argv[1], argv[2]);
+  results_outlive_their_context(context, argv[3]);
+  puts("ok");
+  return 0;
+}

@@ -1,0 +1,106 @@
+use std::io::Write;
+use std::path::{Path, PathBuf};
+use std::process::{Command, Output};
+
+pub fn example(file: &str) -> String {
+    format!("{}/r-package/inst/extdata/{file}", env!("CARGO_MANIFEST_DIR"))
+}
+
+/// The folder of outside data and reference values, if there is one.
+pub fn shared() -> Option<PathBuf> {
+    let folder =
+        std::env::var_os("CLUES_SHARED").map(|folder| Path::new(&folder).canonicalize().unwrap());
+    if folder.is_none() {
+        // Straight to the stream, which the test harness does not capture.
+        let test = std::thread::current();
+        writeln!(std::io::stderr(), "skipped {}: CLUES_SHARED is not set", test.name().unwrap())
+            .unwrap();
+    }
+    folder
+}
+
+/// A temporary folder in which the program runs.
+pub struct Scratch(tempfile::TempDir);
+
+impl Scratch {
+    pub fn new() -> Self {
+        Self(tempfile::tempdir().unwrap())
+    }
+
+    /// With the outside data as `data`.
+    pub fn with_shared_data() -> Option<Self> {
+        let scratch = Self::new();
+        std::os::unix::fs::symlink(shared()?.join("data"), scratch.path("data")).unwrap();
+        Some(scratch)
+    }
+
+    pub fn path(&self, name: &str) -> PathBuf {
+        self.0.path().join(name)
+    }
+
+    pub fn write(&self, name: &str, content: impl AsRef<[u8]>) -> PathBuf {
+        std::fs::write(self.path(name), content).unwrap();
+        self.path(name)
+    }
+
+    pub fn read(&self, name: &str) -> String {
+        std::fs::read_to_string(self.path(name)).unwrap()
+    }
+
+    pub fn files(&self) -> Vec<String> {
+        let entries = std::fs::read_dir(self.0.path()).unwrap();
+        let mut names: Vec<_> =
+            entries.map(|entry| entry.unwrap().file_name().into_string().unwrap()).collect();
+        names.sort();
+        names
+    }
+
+    /// Words are split at spaces. `@file` is one of the bundled example's.
+    pub fn command(&self, words: &str) -> Command {
+        let mut command = Command::new(env!("CARGO_BIN_EXE_clues"));
+        let word = |word: &str| word.strip_prefix('@').map_or(word.to_owned(), example);
+        command.current_dir(self.0.path()).args(words.split_whitespace().map(word));
+        command
+    }
+
+    #[track_caller]
+    pub fn run(&self, words: &str) -> String {
+        succeed(&mut self.command(words))
+    }
+
+    /// Asserts a clean failure whose message has each of `phrases`, and which leaves no file.
+    #[track_caller]
+    pub fn fails(&self, words: &str, phrases: &[&str]) {
+        let before = self.files();
+        let Output { status, stderr, .. } = self.command(words).output().unwrap();
+        let message = String::from_utf8(stderr).unwrap();
+        assert!(matches!(status.code(), Some(1 | 2)), "{words}: {status}: {message}");
+        assert!(phrases.iter().all(|phrase| message.contains(phrase)), "{words}: {message}");
+        assert_eq!(self.files(), before);
+    }
+}
+
+#[track_caller]
+pub fn succeed(command: &mut Command) -> String {
+    let Output { status, stdout, stderr } = command.output().unwrap();
+    assert!(status.success(), "{command:?}: {status}: {}", String::from_utf8_lossy(&stderr));
+    String::from_utf8(stdout).unwrap()
+}
+
+/// The cells of a tab-separated table, without its header.
+pub fn rows(table: &str) -> Vec<Vec<&str>> {
+    table.lines().skip(1).map(|line| line.split('\t').collect()).collect()
+}
+
+/// Comma-separated numbers; none for `NA`.
+pub fn numbers(cell: &str) -> Vec<f64> {
+    cell.split(',').filter(|&word| word != "NA").map(|word| word.parse().unwrap()).collect()
+}
+
+#[track_caller]
+pub fn assert_close(what: &str, found: f64, expected: f64, tolerance: f64) {
+    assert!(
+        (found - expected).abs() <= tolerance,
+        "{what}: {found} is not {expected} to {tolerance}"
+    );
+}
