@@ -4,7 +4,7 @@ RSCRIPT := R_LIBS="$(R_LIBRARY)$${R_LIBS:+:$$R_LIBS}" Rscript
 R_INSTALL := CLUES_R_TARGET="$(CURDIR)/target/r" R CMD INSTALL --clean
 GLUE := --manifest-path r-package/src/rust/Cargo.toml
 
-.PHONY: demo test build setup install-r lint header r-docs example
+.PHONY: demo test build setup install-r lint oldest-rust header r-docs example
 .NOTPARALLEL:
 
 demo: build
@@ -36,6 +36,9 @@ lint: build
 	cargo clippy --locked $(GLUE) --target-dir target/r -- --deny warnings
 	$(CC) -Wall -Wextra -Werror -fsyntax-only r-package/src/entrypoint.c
 	$(RSCRIPT) tools/lint.R
+
+oldest-rust: setup
+	@tools/oldest-rust.sh
 
 header:
 	CLUES_WRITE_HEADER=1 cargo test --test header

@@ -1,5 +1,6 @@
 # Lints every R file that is not generated.
-files <- list.files(c("r-package", "examples", "tools"), "[.]R$", full.names = TRUE, recursive = TRUE)
+folders <- c("r-package", "examples", "tools")
+files <- list.files(folders, "[.]R$", full.names = TRUE, recursive = TRUE)
 files <- files[basename(files) != "extendr-wrappers.R"]
 options(lintr.linter_file = normalizePath(".lintr"))
 lints <- unlist(lapply(files, lintr::lint), recursive = FALSE)

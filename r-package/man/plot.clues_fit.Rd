@@ -32,8 +32,8 @@ A ggplot, to which layers and themes can be added.
 \description{
 The trajectory plot shows the posterior median with its credible bands. Points are the
 ancient samples (or, without any, the trees' ancient leaves) in groups of similar age, each at
-the frequency that it alone suggests; ticks mark their ages. The likelihood plot shows each
-epoch's profile, with its 95\% interval shaded.
+the frequency that it alone suggests, with a 95\% interval; ticks mark their ages. The
+likelihood plot shows each epoch's profile, with its 95\% interval shaded.
 }
 \examples{
 fit <- clues_infer(samples = clues_example("genotypes.txt"), frequency = 0.75, n_haploid = 20000)

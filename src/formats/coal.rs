@@ -3,7 +3,7 @@
 use std::path::Path;
 
 use super::table::Splitter;
-use super::text::{Text, is_blank, number, quoted};
+use super::text::{Text, is_blank, is_comment, number, quoted};
 use crate::{Error, Result, Sizes};
 
 /// The sizes of one group, which must be named if there are several.
@@ -11,7 +11,7 @@ pub fn read_coal(path: &Path, group: Option<&str>) -> Result<Sizes> {
     let text = Text::read(path)?;
     let error = |line: usize, problem: String| text.origin.error(Some(line), problem);
     let lines: Vec<_> =
-        text.lines().filter(|(_, line)| !is_blank(line) && !line.starts_with('#')).collect();
+        text.lines().filter(|(_, line)| !is_blank(line) && !is_comment(line)).collect();
     let mut splitter =
         Splitter::for_lines(&lines.iter().rev().take(2).map(|line| line.1).collect::<Vec<_>>());
     let rows: Vec<_> =

@@ -45,7 +45,7 @@ pub fn write_frequencies(out: &mut dyn Write, frequencies: &[f64]) -> io::Result
 
 /// `P_post.txt`, from [`crate::Posterior::matrix`]: generations 1 to one before the cutoff.
 pub fn write_posterior(out: &mut dyn Write, matrix: &Array2<f64>) -> io::Result<()> {
-    for row in matrix.slice(s![.., 1..-1]).rows() {
+    for row in matrix.slice(s![.., 1..matrix.ncols() - 1]).rows() {
         for (generation, &p) in row.iter().enumerate() {
             out.write_all(if generation > 0 { b"," } else { b"" })?;
             if p > 0.0 { write!(out, "{p:.6e}")? } else { out.write_all(b"0")? }

@@ -195,29 +195,33 @@ fn from_likelihoods<'a>(table: &'a Table, ages: &Ages) -> Result<Vec<(&'a Row, S
     table.rows.iter().zip(values).map(sample).collect()
 }
 
-/// The columns after the age that hold numbers, ancestral first.
+/// The columns after the age that do not hold text, ancestral first.
 fn likelihood_columns(table: &Table, age: usize) -> Result<Vec<usize>> {
-    let width = table.rows[0].cells.len().max(table.header.len().min(age + 1));
-    if let Some(row) = table
-        .rows
-        .iter()
-        .find(|row| row.cells.len() > width && table.header.len() < row.cells.len())
+    let (first, width) = (&table.rows[0], table.width());
+    if let Some(row) =
+        table.rows.iter().find(|row| row.cells.len() > first.cells.len().max(table.header.len()))
     {
-        let (count, first) = (row.cells.len(), table.rows[0].line);
+        let (count, usual) = (row.cells.len(), first.cells.len());
         return Err(table.error_at(
             row,
-            format!("has {count} columns, but line {first} has {width}; every row needs the same"),
+            format!(
+                "has {count} columns, but line {} has {usual}; every row needs the same",
+                first.line
+            ),
         ));
     }
-    let numeric = |&column: &usize| table.rows.iter().any(|row| number(row.cell(column)).is_some());
-    let mut columns: Vec<usize> =
-        (age + 1..width.max(table.header.len())).filter(numeric).collect();
+    let numeric = |&column: &usize| {
+        let mut rows = table.rows.iter();
+        rows.clone().all(|row| row.is_missing(column))
+            || rows.any(|row| number(row.cell(column)).is_some())
+    };
+    let mut columns: Vec<usize> = (age + 1..width).filter(numeric).collect();
     if !(2..=3).contains(&columns.len()) {
         let problem = format!(
             "needs an age, then 3 (diploid) or 2 (haploid) likelihoods, but has {}",
             columns.len()
         );
-        return Err(table.error_at(&table.rows[0], problem));
+        return Err(table.error_at(first, problem));
     }
     let says = |column: usize, words: [&str; 2]| {
         table

@@ -2,7 +2,7 @@
 
 use std::path::Path;
 
-use super::text::{Origin, Text, is_blank, may_group_thousands, number, quoted};
+use super::text::{Origin, Text, is_blank, is_comment, may_group_thousands, number, quoted};
 use crate::{Error, Result};
 
 /// Rows of cells, from a file or from a data frame.
@@ -53,13 +53,14 @@ impl Table {
     pub(super) fn read(path: &Path, is_data: impl Fn(&[String]) -> bool) -> Result<Self> {
         let text = Text::read(path)?;
         let lines: Vec<_> = text.lines().filter(|(_, line)| !is_blank(line)).collect();
-        let is_comment = |line: &str| line.trim_start_matches([' ', '\t', '"']).starts_with('#');
         let body = lines.iter().map(|line| line.1).filter(|line| !is_comment(line));
         let mut splitter = Splitter::for_lines(&body.rev().take(200).collect::<Vec<_>>());
 
         let (mut above, mut rows): (Vec<Vec<String>>, Vec<Row>) = (Vec::new(), Vec::new());
         for (line, content) in lines {
-            let cells = splitter.split(content.trim_start_matches('#'));
+            let cells = splitter.split(
+                content.strip_prefix('#').filter(|_| is_comment(content)).unwrap_or(content),
+            );
             if rows.is_empty() && (is_comment(content) || !is_data(&cells)) {
                 above.push(cells);
             } else if !is_comment(content) && !above.contains(&cells) {
@@ -85,6 +86,10 @@ impl Table {
         let decimal_comma = cells
             .any(|cell| cell.contains(',') && number(cell).is_some() && !may_group_thousands(cell));
         Self { origin, header, rows, decimal_comma }
+    }
+
+    pub(super) fn width(&self) -> usize {
+        self.rows.iter().map(|row| row.cells.len()).max().unwrap_or(0)
     }
 
     /// The first column whose name, as a [`key`], is `wanted`.

@@ -60,6 +60,13 @@ pub fn is_blank(line: &str) -> bool {
     line.chars().all(|c| c.is_whitespace() || matches!(c, ',' | ';' | '"'))
 }
 
+/// Whether a line starts with `#`, other than as a spreadsheet's error does.
+pub fn is_comment(line: &str) -> bool {
+    const ERRORS: [&str; 7] = ["DIV/0!", "N/A", "NAME?", "NULL!", "NUM!", "REF!", "VALUE!"];
+    let rest = line.trim_start_matches([' ', '\t', '"']).strip_prefix('#');
+    rest.is_some_and(|rest| !ERRORS.iter().any(|error| rest.starts_with(error)))
+}
+
 /// A number as people write it: with a decimal point or comma, and either minus sign.
 pub fn number(text: &str) -> Option<f64> {
     text.parse().ok().or_else(|| text.replace(',', ".").replace('\u{2212}', "-").parse().ok())

@@ -7,7 +7,7 @@
 use std::io::{self, Write};
 use std::path::Path;
 
-use super::text::{Origin, Text, is_blank, number, quoted};
+use super::text::{Origin, Text, is_blank, is_comment, number, quoted};
 use crate::{Event, EventKind, GeneTree, Result};
 
 pub fn read_times(path: &Path) -> Result<Vec<GeneTree>> {
@@ -81,11 +81,15 @@ fn parse_lines(text: &Text) -> Result<Vec<Line>> {
         line.trim_end_matches(|c: char| c.is_whitespace() || c == ',' || c == ';').trim_start()
     }
     let is_title = |line: &str| {
-        let first = line.split([',', ';', ' ', '\t', '"']).find(|word| !word.is_empty());
-        first.is_some_and(|word| word.starts_with(char::is_alphabetic) && number(word).is_none())
+        let words = line.split([',', ';', ' ', '\t', '"']).filter(|word| !word.is_empty());
+        let is_word = |word: &&str| {
+            !word.starts_with(|c: char| c.is_ascii_digit() || "#-.".contains(c))
+                && number(word).is_none()
+        };
+        words.clone().take(1).any(|word| is_word(&word))
+            && 2 * words.clone().filter(is_word).count() >= words.count()
     };
-    let mut lines: Vec<_> =
-        text.lines().filter(|(_, line)| !line.trim_start().starts_with('#')).collect();
+    let mut lines: Vec<_> = text.lines().filter(|(_, line)| !is_comment(line)).collect();
     let titles = lines.iter().take_while(|(_, line)| is_title(line) || is_blank(line));
     let titles =
         titles.enumerate().filter(|(_, line)| !is_blank(line.1)).last().map_or(0, |(i, _)| i + 1);
@@ -110,6 +114,9 @@ fn parse_lines(text: &Text) -> Result<Vec<Line>> {
             .split(separator.unwrap_or(';'))
             .filter(|word| !(word.is_empty() && separator.is_none_or(char::is_whitespace)));
         let time = |word: &str| match number(word.trim().trim_matches('"')) {
+            _ if word.matches('"').count() == 1 => {
+                Err(error("has a comma within a number; write numbers without one".into()))
+            }
             Some(time) if time.is_finite() => Ok(time),
             _ if word.trim().is_empty() => {
                 Err(error("has an empty place between two separators".into()))

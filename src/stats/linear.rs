@@ -28,6 +28,10 @@ impl Cholesky {
         damped.unwrap_or_else(|| Self(diagonal.mapv(f64::sqrt)))
     }
 
+    pub fn lower(&self) -> &Array2<f64> {
+        &self.0
+    }
+
     /// `L^-1 v`.
     pub fn solve_lower(&self, mut v: Array1<f64>) -> Array1<f64> {
         for i in 0..v.len() {
@@ -37,7 +41,7 @@ impl Cholesky {
     }
 
     /// `L'^-1 v`.
-    pub fn solve_upper(&self, mut v: Array1<f64>) -> Array1<f64> {
+    fn solve_upper(&self, mut v: Array1<f64>) -> Array1<f64> {
         for i in (0..v.len()).rev() {
             v[i] =
                 (v[i] - self.0.slice(s![i + 1.., i]).dot(&v.slice(s![i + 1..]))) / self.0[[i, i]];

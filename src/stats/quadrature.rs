@@ -36,22 +36,43 @@ impl Surface<'_> {
         let factor = Cholesky::damped(&(self.floored(&summit.information) + prior));
         let deviates = normal_deviates(count / 2, dimensions);
         let mirrored = deviates.iter().flat_map(|z| [z.clone(), -z]);
-        let (points, sags): (Vec<_>, Vec<_>) = (std::iter::once(Array1::zeros(dimensions))
-            .chain(mirrored))
-        .map(|z| {
-            (
-                (factor.solve_upper(z.clone()) + Array1::from(summit.at.clone())).to_vec(),
-                z.dot(&z) / 2.0,
-            )
-        })
-        .filter(|(point, _)| point.iter().all(|x| x.abs() <= self.bound))
-        .unzip();
-        let ratios: Vec<f64> =
-            self.heights(&points)?.iter().zip(sags).map(|(height, sag)| height + sag).collect();
+        let centre = (count % 2 == 1).then(|| Array1::zeros(dimensions));
+        let (points, densities): (Vec<_>, Vec<_>) =
+            mirrored.chain(centre).map(|z| self.bounded_point(&summit.at, &factor, &z)).unzip();
+        let ratios: Vec<f64> = self
+            .heights(&points)?
+            .iter()
+            .zip(densities)
+            .map(|(height, density)| height - density)
+            .collect();
         // Truncated importance weights, so that no single point takes over.
         let cap = (points.len() as f64).sqrt().recip();
         let capped: Vec<f64> = normalise(&ratios).iter().map(|w| w.min(cap).ln()).collect();
         Ok(points.into_iter().zip(normalise(&capped)).collect())
+    }
+
+    /// Maps standard deviates to a point within the bounds, through each parameter's truncated
+    /// normal given the later ones (the GHK simulator). Also gives the point's log density.
+    fn bounded_point(
+        &self,
+        centre: &[f64],
+        information: &Cholesky,
+        deviates: &Array1<f64>,
+    ) -> (Vec<f64>, f64) {
+        let (normal, lower) = (Normal::standard(), information.lower());
+        let (mut point, mut log_density) = (centre.to_vec(), 0.0);
+        for i in (0..point.len()).rev() {
+            let pull: f64 =
+                (i + 1..point.len()).map(|j| lower[[j, i]] * (point[j] - centre[j])).sum();
+            let (mean, sd) = (centre[i] - pull / lower[[i, i]], lower[[i, i]].recip());
+            let [low, high] = [-self.bound, self.bound].map(|end| normal.cdf((end - mean) / sd));
+            let z = normal.inverse_cdf(
+                (low + (high - low) * normal.cdf(deviates[i])).clamp(1e-15, 1.0 - 1e-15),
+            );
+            point[i] = self.clamp(mean + sd * z);
+            log_density -= z * z / 2.0 + (high - low).max(1e-300).ln();
+        }
+        (point, log_density)
     }
 }
 

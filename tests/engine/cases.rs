@@ -52,9 +52,9 @@ impl Recipe {
             (ages(2..40, modern_share), ages(0..60, 0.0), ages(0..30, modern_share / 3.0));
         // One young leaf, so that both alleles can be drawn.
         let leaves = [&[0.02], &leaves[..]].concat();
-        let mut evidence = Evidence::default();
         // Trees along one path, as draws from a posterior would be.
-        evidence.trees = (0..trees).map(|_| path.tree(&leaves, rng).unwrap()).collect();
+        let trees = (0..trees).map(|_| path.tree(&leaves, rng).unwrap()).collect();
+        let mut evidence = Evidence { trees, samples: vec![] };
         if evidence.trees.is_empty() || seed % 2 == 0 {
             let reads = Sequencing::Reads { depth: 2.0, error: 0.01 };
             let calls = if seed % 3 == 0 { Sequencing::Perfect } else { reads };

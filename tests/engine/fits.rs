@@ -30,6 +30,7 @@ proptest! {
         let Some(locus) = case.locus(1) else { return Ok(()) };
         let (fit, bound) = (locus.fit().unwrap(), case.model.s_max);
         let epoch = &fit.epochs[0];
+        prop_assume!(!fit.diagnostics.monomorphic);
         prop_assert!(fit.diagnostics.converged);
         prop_assert!(fit.log_likelihood > brute_maximum(bound, |s| height(&locus, &[s])) - 2e-3);
         assert_close(fit.log_lr, fit.log_likelihood - height(&locus, &[0.0]), 1e-9);
@@ -50,6 +51,7 @@ proptest! {
         let case = Recipe { sizes: 300.0..2e4, cutoffs: 40..200, trees: 0..2, epochs: 2..3 }.cook(seed);
         let Some(locus) = case.locus(1) else { return Ok(()) };
         let (fit, bound) = (locus.fit().unwrap(), case.model.s_max);
+        prop_assume!(!fit.diagnostics.monomorphic);
         prop_assert!(fit.diagnostics.converged);
         let profile = |first: f64| brute_maximum(bound, |second| height(&locus, &[first, second]));
         prop_assert!(steps(bound, 4).all(|first| profile(first) < fit.log_likelihood + 5e-3));

@@ -201,10 +201,11 @@ impl<'a> Chain<'a> {
         self.states(0).into_iter().map(weight).collect()
     }
 
-    fn log_likelihood(&self) -> f64 {
+    /// `all_samples` settle how the present is treated, even where this chain leaves them out.
+    fn log_likelihood(&self, all_samples: &[Sample]) -> f64 {
         let beta = self.backward().swap_remove(0);
         let nothing_modern = self.tree.is_none_or(|tree| tree.modern_leaves() == [0, 0])
-            && self.samples.iter().all(|sample| sample.age() > 0.0 || !sample.is_informative());
+            && all_samples.iter().all(|sample| sample.age() > 0.0 || !sample.is_informative());
         if self.model.frequency == PresentFrequency::Unknown && nothing_modern {
             return beta.into_iter().fold(NEVER, f64::max);
         }
@@ -240,8 +241,9 @@ fn terms<'a>(model: &'a Model, evidence: &'a Evidence, s: &'a [f64]) -> Vec<(f64
     let trees = evidence.trees.iter().map(Some).chain(evidence.trees.is_empty().then_some(None));
     let term = |tree: Option<&'a GeneTree>| {
         let chain = Chain::new(model, s, tree, &evidence.samples);
-        let proposal = tree.map_or(0.0, |_| Chain::new(model, &zero, tree, &[]).log_likelihood());
-        (chain.log_likelihood() - proposal, chain)
+        let proposal = tree
+            .map_or(0.0, |_| Chain::new(model, &zero, tree, &[]).log_likelihood(&evidence.samples));
+        (chain.log_likelihood(&evidence.samples) - proposal, chain)
     };
     trees.map(term).filter(|term| term.0 > -1e200).collect()
 }

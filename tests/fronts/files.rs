@@ -106,6 +106,7 @@ fn bad_samples() {
     for (content, phrases) in [
         ("", &["no rows"][..]),
         ("1 0 1\n2 0 x\n", &["line 2", "\"x\""]),
+        ("1 0 1\n#REF! 0 1\n", &["line 2", "#REF!"]),
         ("1x 0 1\n2 0 1\n", &["line 1", "\"1x\""]),
         ("1 0 1\n\n2 0 nan\n", &["line 3", "column 3"]),
         ("1 0 1 0\n2 0 1\n", &["line 2", "missing"]),
@@ -190,6 +191,8 @@ fn bad_times() {
         ("1,2,3\n4,5\n1,2,3\n4\n", &["line 3", "5 leaves", "6"]),
         ("1,2\n4,5\n1,2,3\n4,5\n", &["line 3", "leaves"]),
         ("1,2,3\n4,x\n", &["line 2", "\"x\""]),
+        ("1,2,\"3,000.5\"\n4,5\n", &["line 1", "comma within"]),
+        ("NA,2,3\n4,5\n", &["line 1", "\"NA\""]),
         ("1,,3\n4,5\n", &["line 1", "empty"]),
         ("1,2,nan\n4,5\n", &["line 1", "nan"]),
         ("-1,2,3\n4,5\n", &["line 1", "-1"]),

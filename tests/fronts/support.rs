@@ -12,9 +12,11 @@ pub fn shared() -> Option<PathBuf> {
         std::env::var_os("CLUES_SHARED").map(|folder| Path::new(&folder).canonicalize().unwrap());
     if folder.is_none() {
         // Straight to the stream, which the test harness does not capture.
-        let test = std::thread::current();
-        writeln!(std::io::stderr(), "skipped {}: CLUES_SHARED is not set", test.name().unwrap())
-            .unwrap();
+        let note = format!(
+            "skipped {}: CLUES_SHARED is not set\n",
+            std::thread::current().name().unwrap()
+        );
+        std::io::stderr().write_all(note.as_bytes()).unwrap();
     }
     folder
 }

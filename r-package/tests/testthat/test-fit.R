@@ -45,7 +45,8 @@ test_that("plots show the samples, in generations or years", {
   counts <- data.frame(age = c(50, 200), derived = c(70, 20), total = 100)
   expect_equal(drawn(plot(infer(samples = counts)), "GeomPoint")$y, c(0.7, 0.2), tolerance = 0.01)
   expect_equal(drawn(plot(two, "likelihood"), "GeomPoint")$x, unname(coef(two)))
-  expect_silent(ggplot2::ggsave(tempfile(fileext = ".pdf"), plot(infer(times)), NULL, NULL, 1, 6, 4))
+  figure <- tempfile(fileext = ".pdf")
+  expect_silent(ggplot2::ggsave(figure, plot(infer(times)), width = 6, height = 4))
 })
 
 test_that("an allele that does not vary has no estimate", {
