@@ -18,11 +18,49 @@ pub enum Error {
     /// The evidence is invalid, or contradicts itself.
     #[error("{0}")]
     Evidence(String),
+    /// One site cannot be analysed. A scan records why, and goes on.
+    #[error("{reason}")]
+    Site { fault: Fault, reason: String },
     /// The job is larger than the stated limits, or than the machine allows.
     #[error("{0}")]
     Limit(String),
     #[error("cancelled")]
     Cancelled,
+}
+
+/// Why a site cannot be analysed.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Fault {
+    Monomorphic,
+    Multiallelic,
+    UnclearPloidy,
+    NotMapping,
+    NotCoalesced,
+    UnknownAncestral,
+    Malformed,
+    NoData,
+    Conflict,
+}
+
+impl Fault {
+    pub fn as_str(self) -> &'static str {
+        match self {
+            Self::Monomorphic => "monomorphic",
+            Self::Multiallelic => "multiallelic",
+            Self::UnclearPloidy => "unclear_ploidy",
+            Self::NotMapping => "not_mapping",
+            Self::NotCoalesced => "not_coalesced",
+            Self::UnknownAncestral => "unknown_ancestral",
+            Self::Malformed => "malformed",
+            Self::NoData => "no_data",
+            Self::Conflict => "conflict",
+        }
+    }
+
+    pub(crate) fn because(self, reason: impl Into<String>) -> Error {
+        Error::Site { fault: self, reason: reason.into() }
+    }
 }
 
 impl Error {

@@ -40,12 +40,16 @@ pub mod simulate;
 
 pub mod formats;
 
+pub mod source;
+
+pub mod scan;
+
 #[cfg(feature = "capi")]
 #[allow(unsafe_code, reason = "C callers pass raw pointers")]
 mod capi;
 
-pub use error::{Error, Result};
-pub use evidence::{Event, EventKind, Evidence, GeneTree, PresentFrequency, Sample};
+pub use error::{Error, Fault, Result};
+pub use evidence::{Event, EventKind, Evidence, GeneTree, PresentFrequency, Sample, Variant};
 pub use kernel::simd;
 pub use locus::{Averaging, Diagnostics, Epoch, Fit, Locus, Model, Posterior, Status};
 pub use runtime::Runtime;

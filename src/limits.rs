@@ -20,3 +20,9 @@ pub const POSTERIOR_CELLS: usize = 250_000_000;
 pub const INTEGRATION_POINTS: usize = 10_000;
 /// Worker threads.
 pub const THREADS: usize = 1024;
+/// Bytes in one line of a file that is read as a stream.
+pub const LINE: usize = 1 << 30;
+/// Points on each SNP's likelihood curve in a scan.
+pub const CURVE_POINTS: usize = 1001;
+/// Sampled trees at one site of a binary file.
+pub const TREES: usize = 1_000_000;

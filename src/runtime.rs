@@ -47,6 +47,23 @@ impl Runtime {
         }
     }
 
+    /// Runs two jobs, side by side if there are threads.
+    pub(crate) fn join<A: Send, B: Send>(
+        &self,
+        a: impl FnOnce() -> A + Send,
+        b: impl FnOnce() -> B + Send,
+    ) -> (A, B) {
+        match &self.pool {
+            Some(pool) => pool.join(a, b),
+            None => (a(), b()),
+        }
+    }
+
+    /// The same cancel flag, for work that stays on one thread.
+    pub(crate) fn serial(&self) -> Self {
+        Self { pool: None, cancelled: self.cancelled.clone() }
+    }
+
     /// Maps in parallel, keeping the order.
     pub(crate) fn map<T: Sync, U: Send>(
         &self,

@@ -57,7 +57,7 @@ clues_infer <- function(trees = NULL, samples = NULL, frequency = NULL,
                         threads = getOption("clues.threads", 0)) {
   size <- Filter(Negate(is.null), list(n_haploid = n_haploid, n_diploid = n_diploid))
   if (length(size) != 1) {
-    abort_argument("n_haploid", "give the population size as this or as `n_diploid`, but not both")
+    abort_argument("n_haploid", "give the population size as exactly one of this and `n_diploid`")
   }
   allele <- check_string(allele, "allele")
   generation_time <- check_number(generation_time, "generation_time", optional = TRUE)

@@ -60,7 +60,9 @@ as_frequency <- function(frequency) {
 as_sizes <- function(sizes, argument) {
   per_individual <- c(n_haploid = 1, n_diploid = 2)
   if (is_string(sizes)) {
-    sizes <- clues_read_coal(sizes)
+    sizes <- tryCatch(clues_read_coal(sizes), clues_error_argument = function(error) {
+      abort_argument(argument, "pass `clues_read_coal(path, group)`, with ", conditionMessage(error))
+    })
   } else if (is.matrix(sizes)) {
     sizes <- as.data.frame(sizes)
   } else if (!is.data.frame(sizes)) {

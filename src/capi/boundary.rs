@@ -46,7 +46,7 @@ impl From<Error> for Failure {
     fn from(error: Error) -> Self {
         let status = match error {
             Error::Argument { .. } => CLUES_ERROR_ARGUMENT,
-            Error::Evidence(_) => CLUES_ERROR_EVIDENCE,
+            Error::Evidence(_) | Error::Site { .. } => CLUES_ERROR_EVIDENCE,
             Error::Format { .. } => CLUES_ERROR_FORMAT,
             Error::Io { .. } => CLUES_ERROR_IO,
             Error::Limit(_) => CLUES_ERROR_LIMIT,

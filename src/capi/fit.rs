@@ -23,7 +23,7 @@ pub const CLUES_STATUS_OK: clues_fit_status = 0;
 /// The allele does not vary in the data, so there is no estimate and no test.
 pub const CLUES_STATUS_MONOMORPHIC: clues_fit_status = 1;
 pub const CLUES_STATUS_NOT_CONVERGED: clues_fit_status = 2;
-/// The data cannot pin s down: a 95% interval reaches a bound of the search.
+/// The data cannot pin s down: a 95% interval holds 0 and reaches a bound of the search.
 pub const CLUES_STATUS_UNIDENTIFIED: clues_fit_status = 3;
 /// An estimate lies on a bound of the search.
 pub const CLUES_STATUS_AT_BOUND: clues_fit_status = 4;

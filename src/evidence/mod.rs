@@ -2,11 +2,15 @@
 
 mod frequency;
 mod sample;
+mod topology;
 mod tree;
+mod variant;
 
 pub use frequency::PresentFrequency;
 pub use sample::Sample;
+pub(crate) use topology::Topology;
 pub use tree::{Event, EventKind, GeneTree};
+pub use variant::Variant;
 
 /// The gene trees and ancient samples at one locus. Either may be empty.
 #[derive(Clone, Debug, Default)]
@@ -14,4 +18,28 @@ pub struct Evidence {
     /// The true tree, or draws from a posterior under neutrality that did not see `samples`.
     pub trees: Vec<GeneTree>,
     pub samples: Vec<Sample>,
+}
+
+impl Evidence {
+    /// The derived allele's share of the leaves and samples of all ages, each sample taken at its
+    /// likeliest genotype.
+    pub fn sample_frequency(&self) -> Option<f64> {
+        let [derived, ancestral] = self.allele_counts(GeneTree::leaves, |_| true);
+        (derived + ancestral > 0.0).then(|| derived / (derived + ancestral))
+    }
+
+    /// The derived and ancestral alleles among these of the first tree's leaves, and these samples.
+    pub(crate) fn allele_counts(
+        &self,
+        leaves: fn(&GeneTree) -> [usize; 2],
+        counts: fn(&Sample) -> bool,
+    ) -> [f64; 2] {
+        let mut alleles = self.trees.first().map_or([0; 2], leaves);
+        for sample in self.samples.iter().filter(|sample| counts(sample) && sample.is_informative())
+        {
+            let copies = sample.likelihoods().iter().position(|&l| l == 1.0).unwrap_or(0);
+            alleles = [alleles[0] + copies, alleles[1] + sample.ploidy() - copies];
+        }
+        alleles.map(|count| count as f64)
+    }
 }

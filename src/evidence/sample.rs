@@ -53,7 +53,9 @@ impl Sample {
             )));
         }
         let top = logs.iter().copied().fold(f64::MIN, f64::max);
-        Self::new(age, &logs.iter().map(|log| (log - top).exp()).collect::<Vec<_>>())
+        let mut plain = [0.0; 4];
+        plain.iter_mut().zip(logs).for_each(|(plain, log)| *plain = (log - top).exp());
+        Self::new(age, &plain[..logs.len().min(4)])
     }
 
     /// A certain call of `copies` derived alleles among `ploidy`.
@@ -67,6 +69,21 @@ impl Sample {
         let mut likelihoods = [0.0; 3];
         likelihoods[copies] = 1.0;
         Self::new(age, &likelihoods[..=ploidy])
+    }
+
+    /// The same sample, with the two alleles' roles exchanged.
+    pub(crate) fn swapped(mut self) -> Self {
+        match &mut self.likelihoods {
+            Likelihoods::Haploid(values) => values.reverse(),
+            Likelihoods::Diploid(values) => values.reverse(),
+        }
+        self
+    }
+
+    /// One allele that was recorded as a diploid. None if it can only be a heterozygote.
+    pub(crate) fn into_haploid(self) -> Option<Self> {
+        let [ancestral, _, derived] = self.genotype_weights();
+        Self::new(self.age, &[ancestral, derived]).ok()
     }
 
     /// In generations.

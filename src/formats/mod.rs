@@ -1,16 +1,26 @@
 //! Files in and out. Any text file may be gzipped, and may be as a spreadsheet saved it.
 
+mod ages;
+mod ancestral;
 mod coal;
+pub(crate) mod genotypes;
+mod input;
 mod output;
 mod results;
 mod samples;
 mod table;
 mod text;
-mod times;
+pub(crate) mod trees;
 
+pub use ages::{AgeOptions, Individual, Sex, individuals_from_table, read_ages};
+pub(crate) use ancestral::AncestralAlleles;
 pub use coal::read_coal;
+pub(crate) use input::{Lines, sibling};
 pub use output::Outputs;
-pub use results::{write_frequencies, write_inference, write_intervals, write_posterior};
+pub use results::{
+    write_derived, write_frequencies, write_inference, write_intervals, write_posterior,
+};
 pub use samples::{SampleOptions, read_samples, samples_from_table, write_samples};
 pub use table::Table;
-pub use times::{read_times, write_times};
+pub(crate) use text::{listed, quoted};
+pub use trees::times::{read_times, write_times};

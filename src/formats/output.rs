@@ -5,17 +5,34 @@ use std::path::{Path, PathBuf};
 
 use tempfile::NamedTempFile;
 
+use crate::error::require;
 use crate::{Error, Result};
 
 /// Files written under temporary names, which take their real ones together.
 #[derive(Default)]
 pub struct Outputs {
     staged: Vec<(NamedTempFile, PathBuf)>,
+    inputs: Vec<PathBuf>,
 }
 
 impl Outputs {
+    /// Outputs that refuse to replace any of these files.
+    pub fn sparing(inputs: Vec<PathBuf>) -> Self {
+        Self {
+            inputs: inputs.iter().filter_map(|path| path.canonicalize().ok()).collect(),
+            ..Self::default()
+        }
+    }
+
     /// Checks, before the work is done, that a file could be written here.
-    pub fn check(path: &Path) -> Result<()> {
+    pub fn check(&self, path: &Path) -> Result<()> {
+        let is_input = path.canonicalize().is_ok_and(|path| self.inputs.contains(&path));
+        require!(
+            !is_input,
+            "out",
+            "would replace {}, which is an input; choose another name",
+            path.display()
+        );
         beside(path).map(drop).map_err(Error::io(path))
     }
 
@@ -24,6 +41,7 @@ impl Outputs {
         path: PathBuf,
         write: impl FnOnce(&mut dyn Write) -> io::Result<()>,
     ) -> Result<()> {
+        self.check(&path)?;
         let staged = beside(&path).and_then(|file| {
             let mut out = BufWriter::new(file);
             write(&mut out)?;

@@ -1,4 +1,4 @@
-//! The result files of CLUES2's `inference.py`, with more digits.
+//! The result files of CLUES2, with more digits.
 
 use std::io::{self, Write};
 
@@ -36,6 +36,11 @@ pub fn write_intervals(out: &mut dyn Write, levels: &[(f64, Vec<Interval>)]) -> 
         }
     }
     writeln!(out)
+}
+
+/// `P_derived.txt`: 1 for each leaf that carries the allele.
+pub fn write_derived(out: &mut dyn Write, carriers: &[bool]) -> io::Result<()> {
+    carriers.iter().try_for_each(|&carrier| writeln!(out, "{}", u8::from(carrier)))
 }
 
 /// `P_freqs.txt`.

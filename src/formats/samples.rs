@@ -3,9 +3,9 @@
 use std::io::{self, Write};
 use std::path::Path;
 
+use super::ages::{AgeColumn, age_column};
 use super::table::{Row, Table, key};
 use super::text::number;
-use crate::error::require;
 use crate::{Result, Sample, limits};
 
 /// How to read a table of samples.
@@ -18,14 +18,16 @@ pub struct SampleOptions {
 }
 
 pub fn read_samples(path: &Path, options: SampleOptions) -> Result<Vec<Sample>> {
-    let is_data = |cells: &[String]| {
-        let numbers = cells.iter().filter(|cell| number(cell).is_some()).count();
-        let leads = cells.first().is_some_and(|cell| number(cell).is_some()) && cells.len() <= 4;
-        (numbers >= 2 || leads && cells.len() > 1)
-            && 4 * numbers >= cells.len()
-            && !cells.iter().any(|cell| is_age(&key(cell)))
+    let is_header = |cells: &[String]| {
+        cells.len() > 1 && age_column(cells).is_some() && !cells.iter().any(|cell| is_prose(cell))
     };
-    samples_from_table(&Table::read(path, is_data)?, options)
+    let is_data = |cells: &[String]| {
+        let is_value = |cell: &&String| number(cell).is_some() || *cell == "NA";
+        let values = cells.iter().filter(is_value).count();
+        values >= 2 && 4 * values >= cells.len()
+            || cells.len() <= 4 && cells.first().as_ref().is_some_and(is_value)
+    };
+    samples_from_table(&Table::read(path, is_header, is_data)?, options)
 }
 
 /// Reads the age, from its named column or else the first, and one of:
@@ -35,7 +37,14 @@ pub fn samples_from_table(table: &Table, options: SampleOptions) -> Result<Vec<S
     if table.rows.is_empty() {
         return Err(table.error("has no rows"));
     }
-    let ages = Ages::new(table, options.generation_time)?;
+    let unnamed = table.header.iter().all(|name| is_placeholder(&key(name)));
+    let first = table.column(|name| !name.is_empty()).unwrap_or(0);
+    let Some(age) = age_column(&table.header).or(unnamed.then_some(first)) else {
+        return Err(
+            table.error(format!("has no column of ages among {}; name it age", table.names()))
+        );
+    };
+    let ages = AgeColumn::new(table, age, options.generation_time)?;
     let named = |names: &[&str]| table.column(|name| names.contains(&name));
     let count = named(&["derived", "count", "k"]).zip(named(&["total", "n"]));
     let samples = match (named(&["genotype"]), count) {
@@ -45,6 +54,9 @@ pub fn samples_from_table(table: &Table, options: SampleOptions) -> Result<Vec<S
         (None, Some((derived, total))) => return from_counts(table, &ages, derived, total),
         (None, None) => from_likelihoods(table, &ages)?,
     };
+    if samples.is_empty() {
+        return Err(table.error("every genotype is missing"));
+    }
     let unexpected = |(_, sample): &&(&Row, Sample)| {
         options.ploidy.is_some_and(|ploidy| ploidy != sample.ploidy())
     };
@@ -64,56 +76,26 @@ pub fn write_samples(out: &mut dyn Write, samples: &[Sample]) -> io::Result<()> 
     Ok(())
 }
 
-fn is_age(name: &str) -> bool {
-    let words = [
-        "age",
-        "ages",
-        "time",
-        "times",
-        "date",
-        "gen",
-        "gens",
-        "generation",
-        "generations",
-        "year",
-        "years",
-        "bp",
-        "ybp",
-    ];
-    let name =
-        ["sample", "sampling"].iter().find_map(|prefix| name.strip_prefix(prefix)).unwrap_or(name);
-    let is_unit = |rest: &str| {
-        ["", "ago"].contains(&rest)
-            || words.contains(&rest.trim_start_matches("in").trim_end_matches("ago"))
-    };
-    words.iter().filter_map(|word| name.strip_prefix(word)).any(is_unit)
+/// Whether a word marks a title, such as "Samples sorted by age", and not a header.
+fn is_prose(word: &str) -> bool {
+    ["of", "by", "in", "the", "and", "for", "with", "on"].contains(&word)
 }
 
-/// The column of ages, and its unit.
-struct Ages {
-    column: usize,
-    per_generation: f64,
+/// Whether a column's name is only its number, as R's `V2` and `X2` are.
+fn is_placeholder(name: &str) -> bool {
+    ["", "v", "x", "col", "column"].contains(&name.trim_end_matches(|c: char| c.is_ascii_digit()))
 }
 
-impl Ages {
-    fn new(table: &Table, generation_time: Option<f64>) -> Result<Self> {
-        let years = generation_time.unwrap_or(1.0);
-        require!(
-            years > 0.0 && years.is_finite(),
-            "generation_time",
-            "must be a positive number of years, not {years}"
-        );
-        let column = table.column(is_age).or(table.column(|name| !name.is_empty())).unwrap_or(0);
-        let name = table.header.get(column).map_or(String::new(), |name| key(name));
-        if (name.contains("year") || name.ends_with("bp")) && generation_time.is_none() {
-            return Err(table.error("its ages are in years: give the generation time"));
-        }
-        Ok(Self { column, per_generation: if name.contains("gen") { 1.0 } else { years } })
-    }
-
-    fn of(&self, table: &Table, row: &Row) -> Result<f64> {
-        Ok(table.number(row, self.column)? / self.per_generation)
-    }
+/// Whether a column of this name could hold a genotype's likelihood.
+fn names_likelihood(name: &str) -> bool {
+    let stem = name.trim_end_matches(|c: char| c.is_ascii_digit());
+    let is_alleles = name.len() <= 2 && name.chars().all(|c| "abcdgt".contains(c));
+    is_placeholder(name)
+        || is_alleles
+        || stem != name && ["l", "ll", "gl", "gp", "p", "g", "lnl", "logl", "prob"].contains(&stem)
+        || ["anc", "ref", "het", "hom", "der", "alt", "lik"]
+            .iter()
+            .any(|word| name.starts_with(word) || name.ends_with(word) || name.contains("lik"))
 }
 
 fn whole(table: &Table, row: &Row, column: usize) -> Result<usize> {
@@ -128,7 +110,7 @@ fn whole(table: &Table, row: &Row, column: usize) -> Result<usize> {
 
 fn from_genotypes<'a>(
     table: &'a Table,
-    ages: &Ages,
+    ages: &AgeColumn,
     genotype: usize,
     ploidy: Option<usize>,
     usual: usize,
@@ -141,7 +123,12 @@ fn from_genotypes<'a>(
     called.collect()
 }
 
-fn from_counts(table: &Table, ages: &Ages, derived: usize, total: usize) -> Result<Vec<Sample>> {
+fn from_counts(
+    table: &Table,
+    ages: &AgeColumn,
+    derived: usize,
+    total: usize,
+) -> Result<Vec<Sample>> {
     let mut samples = Vec::new();
     for row in &table.rows {
         let (age, derived, total) =
@@ -164,7 +151,7 @@ fn from_counts(table: &Table, ages: &Ages, derived: usize, total: usize) -> Resu
     Ok(samples)
 }
 
-fn from_likelihoods<'a>(table: &'a Table, ages: &Ages) -> Result<Vec<(&'a Row, Sample)>> {
+fn from_likelihoods<'a>(table: &'a Table, ages: &AgeColumn) -> Result<Vec<(&'a Row, Sample)>> {
     let named: Vec<usize> = ["l0", "l1", "l2"]
         .iter()
         .map_while(|wanted| table.column(|name| name == *wanted))
@@ -195,7 +182,7 @@ fn from_likelihoods<'a>(table: &'a Table, ages: &Ages) -> Result<Vec<(&'a Row, S
     table.rows.iter().zip(values).map(sample).collect()
 }
 
-/// The columns after the age that do not hold text, ancestral first.
+/// The columns after the age that can be likelihoods, ancestral first.
 fn likelihood_columns(table: &Table, age: usize) -> Result<Vec<usize>> {
     let (first, width) = (&table.rows[0], table.width());
     if let Some(row) =
@@ -210,31 +197,30 @@ fn likelihood_columns(table: &Table, age: usize) -> Result<Vec<usize>> {
             ),
         ));
     }
-    let numeric = |&column: &usize| {
-        let mut rows = table.rows.iter();
-        rows.clone().all(|row| row.is_missing(column))
-            || rows.any(|row| number(row.cell(column)).is_some())
+    let name = |column: usize| table.header.get(column).map_or(String::new(), |name| key(name));
+    if (0..width).map(name).any(|name| {
+        name.contains("log10")
+            || name.contains("phred")
+            || name.trim_end_matches(char::is_numeric) == "pl"
+    }) {
+        return Err(table.error("its likelihoods must be plain values or natural logs, not phred or log10; convert them"));
+    }
+    table.number(first, age)?;
+    let is_text = |column: usize| {
+        table.rows.iter().all(|row| number(row.cell(column)).is_none()) && !first.is_missing(column)
     };
-    let mut columns: Vec<usize> = (age + 1..width).filter(numeric).collect();
+    let mut columns: Vec<usize> = (age + 1..width)
+        .filter(|&column| names_likelihood(&name(column)) && !is_text(column))
+        .collect();
     if !(2..=3).contains(&columns.len()) {
-        let problem = format!(
-            "needs an age, then 3 (diploid) or 2 (haploid) likelihoods, but has {}",
+        return Err(table.error_at(first, format!(
+            "needs an age, then 3 (diploid) or 2 (haploid) likelihoods, but has {}. In a header, name them l0, l1 and l2; or give a genotype, or derived and total",
             columns.len()
-        );
-        return Err(table.error_at(first, problem));
+        )));
     }
-    let says = |column: usize, words: [&str; 2]| {
-        table
-            .header
-            .get(column)
-            .is_some_and(|name| words.iter().any(|word| key(name).contains(word)))
-    };
-    if says(columns[0], ["log10", "phred"]) {
-        return Err(
-            table.error("its likelihoods must be plain values or natural logs; convert them")
-        );
-    }
-    if says(columns[0], ["derived", "alt"]) && says(columns[columns.len() - 1], ["anc", "ref"]) {
+    let says =
+        |column: usize, words: [&str; 2]| words.iter().any(|word| name(column).contains(word));
+    if says(columns[0], ["der", "alt"]) || says(columns[columns.len() - 1], ["anc", "ref"]) {
         columns.reverse();
     }
     Ok(columns)

@@ -2,10 +2,13 @@
 
 use std::path::Path;
 
-use super::text::{Origin, Text, is_blank, is_comment, may_group_thousands, number, quoted};
+use super::text::{
+    Origin, Text, is_blank, is_comment, listed, may_group_thousands, number, quoted, words,
+};
 use crate::{Error, Result};
 
 /// Rows of cells, from a file or from a data frame.
+#[derive(Clone)]
 pub struct Table {
     origin: Origin,
     /// The columns' names; empty if there is no header.
@@ -15,6 +18,7 @@ pub struct Table {
     decimal_comma: bool,
 }
 
+#[derive(Clone)]
 pub(super) struct Row {
     pub line: usize,
     pub cells: Vec<String>,
@@ -48,32 +52,50 @@ impl Table {
         Self::new(Origin::Argument(name), header, rows)
     }
 
-    /// Reads a file. Above the first row that `is_data` accepts come titles, then perhaps a
-    /// header. Blank lines, comments and repeats of the header are skipped anywhere.
-    pub(super) fn read(path: &Path, is_data: impl Fn(&[String]) -> bool) -> Result<Self> {
+    /// Reads a file. The data start below a row that `is_header` accepts or, without one, at
+    /// the first that `is_data` does. Blank lines, comments and repeated headers are skipped.
+    pub(super) fn read(
+        path: &Path,
+        is_header: impl Fn(&[String]) -> bool,
+        is_data: impl Fn(&[String]) -> bool,
+    ) -> Result<Self> {
         let text = Text::read(path)?;
         let lines: Vec<_> = text.lines().filter(|(_, line)| !is_blank(line)).collect();
         let body = lines.iter().map(|line| line.1).filter(|line| !is_comment(line));
         let mut splitter = Splitter::for_lines(&body.rev().take(200).collect::<Vec<_>>());
 
-        let (mut above, mut rows): (Vec<Vec<String>>, Vec<Row>) = (Vec::new(), Vec::new());
-        for (line, content) in lines {
-            let cells = splitter.split(
-                content.strip_prefix('#').filter(|_| is_comment(content)).unwrap_or(content),
-            );
-            if rows.is_empty() && (is_comment(content) || !is_data(&cells)) {
-                above.push(cells);
-            } else if !is_comment(content) && !above.contains(&cells) {
-                rows.push(Row { line, cells });
+        let split = |(line, content): (usize, &str)| {
+            let comment = is_comment(content);
+            let content = content.strip_prefix('#').filter(|_| comment).unwrap_or(content);
+            let mut cells = splitter.split(content);
+            if cells.len() == 1 && words(content).all(|word| number(word).is_some()) {
+                // A row from another file, with another separator.
+                cells = Splitter::for_lines(&[content]).split(content);
             }
-        }
-        let Some(width) = rows.iter().map(|row| row.cells.len()).max() else {
+            (Row { line, cells }, comment)
+        };
+        let mut rows: Vec<(Row, bool)> = lines.into_iter().map(split).collect();
+        let unheaded = rows.iter().position(|(row, comment)| !comment && is_data(&row.cells));
+        let headed = rows
+            .iter()
+            .take(unheaded.map_or(100, |first| first + 20))
+            .rposition(|(row, _)| is_header(&row.cells));
+        let headed = headed
+            .and_then(|last| rows.iter().position(|(row, _)| row.cells == rows[last].0.cells));
+        let start = headed.map(|header| header + 1).or(unheaded).unwrap_or(rows.len());
+        let above: Vec<Vec<String>> = rows.drain(..start).map(|(row, _)| row.cells).collect();
+        let rows: Vec<Row> = rows
+            .into_iter()
+            .filter(|(row, comment)| !comment && !above.contains(&row.cells))
+            .map(|row| row.0)
+            .collect();
+        let Some(width) = rows.iter().map(|row| row.cells.len()).min() else {
             return Err(text.origin.error(None, "has no rows of data"));
         };
-        let mut header = above
-            .into_iter()
-            .rfind(|cells| cells.len() > 1 && cells.len() + 1 >= width)
-            .unwrap_or_default();
+        let fits = |cells: &Vec<String>| {
+            headed.is_some() || cells.len() > 1 && (width - 1..=width).contains(&cells.len())
+        };
+        let mut header = above.into_iter().rfind(fits).unwrap_or_default();
         if header.len() + 1 == width && !header.is_empty() {
             // R writes no name above its row names.
             header.insert(0, String::new());
@@ -86,6 +108,11 @@ impl Table {
         let decimal_comma = cells
             .any(|cell| cell.contains(',') && number(cell).is_some() && !may_group_thousands(cell));
         Self { origin, header, rows, decimal_comma }
+    }
+
+    /// The header, for a message.
+    pub(super) fn names(&self) -> String {
+        listed(self.header.iter().map(|name| quoted(name)))
     }
 
     pub(super) fn width(&self) -> usize {
@@ -143,14 +170,31 @@ impl Splitter {
             let is_number = |word: &str| !word.ends_with(',') && number(word).is_some();
             line.split_whitespace().count() > 1 && line.split_whitespace().all(is_number)
         };
-        let delimiter =
-            b"\t;|,".iter().find(|&&delimiter| most(&|line| line.contains(char::from(delimiter))));
-        match delimiter.filter(|_| !most(&spaced_numbers)) {
-            Some(&delimiter) => Self::Delimited(Box::new(
-                csv_core::ReaderBuilder::new().delimiter(delimiter).build(),
-            )),
-            None => Self::Whitespace,
+        if most(&spaced_numbers) {
+            return Self::Whitespace;
         }
+        let delimited = |delimiter: u8| {
+            Self::Delimited(Box::new(csv_core::ReaderBuilder::new().delimiter(delimiter).build()))
+        };
+        // Other marks may stand within cells, but then some lines have more of them than others.
+        let irregularity = |&delimiter: &u8| {
+            let count = |line: &str| {
+                line.split('"')
+                    .step_by(2)
+                    .flat_map(str::bytes)
+                    .filter(|&byte| byte == delimiter)
+                    .count()
+            };
+            lines
+                .windows(2)
+                .filter(|pair| delimiter != b'\t' && count(pair[0]) != count(pair[1]))
+                .count()
+        };
+        let common = b"\t;|,"
+            .iter()
+            .copied()
+            .filter(|&delimiter| most(&|line| line.contains(char::from(delimiter))));
+        common.min_by_key(irregularity).map_or(Self::Whitespace, delimited)
     }
 
     pub fn split(&mut self, line: &str) -> Vec<String> {

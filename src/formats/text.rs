@@ -1,8 +1,8 @@
 //! Text files: their lines and their numbers.
 
-use std::io::Read;
 use std::path::{Path, PathBuf};
 
+use super::input::Input;
 use crate::{Error, Result};
 
 /// Where some input came from, so that an error can point there.
@@ -35,13 +35,7 @@ pub struct Text {
 
 impl Text {
     pub fn read(path: &Path) -> Result<Self> {
-        let mut bytes = std::fs::read(path).map_err(Error::io(path))?;
-        if bytes.starts_with(&[0x1f, 0x8b]) {
-            let packed = std::mem::take(&mut bytes);
-            flate2::read::MultiGzDecoder::new(&packed[..])
-                .read_to_end(&mut bytes)
-                .map_err(Error::io(path))?;
-        }
+        let bytes = Input::open(path)?.into_bytes()?;
         let origin = Origin::File(path.to_owned());
         let content = String::from_utf8(bytes)
             .map_err(|_| origin.error(None, "is not UTF-8 text; save it as that"))?;
@@ -77,6 +71,22 @@ pub fn may_group_thousands(text: &str) -> bool {
     text.trim_start_matches('-').split_once(',').is_some_and(|(whole, rest)| {
         (1..=3).contains(&whole.len()) && !whole.starts_with('0') && rest.len() == 3
     })
+}
+
+/// The words of a line, between any of the usual separators.
+pub fn words(line: &str) -> impl Iterator<Item = &str> + Clone {
+    line.split(|c: char| c.is_whitespace() || matches!(c, ',' | ';' | '"'))
+        .filter(|word| !word.is_empty())
+}
+
+/// Some items for a message: the first few, and how many more there are.
+pub fn listed<T: ToString>(items: impl IntoIterator<Item = T>) -> String {
+    let mut items = items.into_iter();
+    let shown: Vec<String> = items.by_ref().take(12).map(|item| item.to_string()).collect();
+    match items.count() {
+        0 => shown.join(", "),
+        more => format!("{} and {more} more", shown.join(", ")),
+    }
 }
 
 /// A user's text for a message: in quotes, and short.

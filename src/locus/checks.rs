@@ -1,12 +1,11 @@
 //! Mistakes that would otherwise give a confident, wrong answer.
 
 use crate::error::require;
-use crate::{Error, Evidence, GeneTree, PresentFrequency, Result, Sample};
+use crate::{Error, Evidence, GeneTree, PresentFrequency, Result};
 
 pub fn has_evidence(evidence: &Evidence) -> Result<()> {
     if evidence.trees.is_empty() && evidence.samples.iter().all(|sample| sample.age() == 0.0) {
-        let problem =
-            "there is no evidence about the past: give gene trees, or samples older than age 0";
+        let problem = "there is no evidence about the past: give gene trees or times, or samples older than age 0";
         return Err(Error::Evidence(problem.into()));
     }
     let leaves = |tree: &GeneTree| tree.leaves().iter().sum::<usize>();
@@ -21,8 +20,8 @@ pub fn has_evidence(evidence: &Evidence) -> Result<()> {
     }
 }
 
-pub fn ages_within_cutoff(samples: &[Sample], cutoff: usize) -> Result<()> {
-    let ages = || samples.iter().map(Sample::age).filter(|&age| age > 0.0);
+pub fn ages_within_cutoff(ages: impl Iterator<Item = f64> + Clone, cutoff: usize) -> Result<()> {
+    let ages = || ages.clone().filter(|&age| age > 0.0);
     let (youngest, oldest) = (ages().fold(f64::INFINITY, f64::min), ages().fold(0.0, f64::max));
     if youngest.is_infinite() || youngest <= cutoff as f64 {
         return Ok(());
@@ -33,14 +32,15 @@ pub fn ages_within_cutoff(samples: &[Sample], cutoff: usize) -> Result<()> {
     )))
 }
 
-/// Refuses a frequency that the tree's modern leaves rule out, when one minus it fits them.
-pub fn same_allele(frequency: PresentFrequency, tree: &GeneTree) -> Result<()> {
+/// Refuses a frequency that the modern leaves and samples rule out, when one minus it fits them.
+pub fn same_allele(frequency: PresentFrequency, evidence: &Evidence) -> Result<()> {
     let x = match frequency {
         PresentFrequency::Known(x) => x,
         PresentFrequency::Count { derived, total } => (derived as f64 + 1.0) / (total as f64 + 2.0),
         PresentFrequency::Unknown => return Ok(()),
     };
-    let [derived, ancestral] = tree.modern_leaves().map(|n| n as f64);
+    let [derived, ancestral] =
+        evidence.allele_counts(GeneTree::modern_leaves, |sample| sample.age() == 0.0);
     let (leaves, share) = (derived + ancestral, derived / (derived + ancestral));
     let log_odds_of_opposite = (derived - ancestral) * ((1.0 - x) / x).ln();
     // The leaves may be from a related population, so a modest difference is no mistake.
@@ -48,8 +48,8 @@ pub fn same_allele(frequency: PresentFrequency, tree: &GeneTree) -> Result<()> {
     require!(
         !(far && log_odds_of_opposite > 10.0),
         "frequency",
-        "is {frequency}, but {derived} of the {leaves} modern leaves are derived: the frequency and the \
-         carriers seem to describe opposite alleles. Give the frequency of the trees' derived allele"
+        "is {frequency}, but {derived} of the {leaves} modern haplotypes carry it: the frequency and the \
+         carriers seem to describe opposite alleles. Give the frequency of the allele that they carry"
     );
     Ok(())
 }

@@ -16,6 +16,8 @@ pub const LEVEL: f64 = 0.95;
 #[derive(Clone, Debug, PartialEq)]
 #[non_exhaustive]
 pub struct Fit {
+    /// The name of the allele that `s` belongs to, if it has one.
+    pub allele: Option<String>,
     /// From the present back.
     pub epochs: Vec<Epoch>,
     /// Of the coefficients, from the curvature. An epoch with none has no entries.
@@ -40,8 +42,10 @@ pub struct Epoch {
     pub interval: Interval,
     /// The estimate lies on a bound of the search.
     pub at_bound: bool,
-    /// The interval reaches a bound on which the estimate does not lie.
+    /// The interval holds 0, and reaches a bound on which the estimate does not lie.
     pub unidentified: bool,
+    /// The interval reaches a bound.
+    pub cut_off: bool,
 }
 
 #[derive(Clone, Debug, PartialEq)]
@@ -133,12 +137,12 @@ impl Locus {
                 se: covariance[[i, i]].map(f64::sqrt),
                 interval,
                 at_bound: s.abs() >= bound,
-                unidentified: [interval.lower, interval.upper]
-                    .iter()
-                    .any(|&end| end.abs() >= bound && end != s),
+                unidentified: (interval.lower..=interval.upper).contains(&0.0) && [interval.lower, interval.upper].iter().any(|&end| end.abs() >= bound && end != s),
+cut_off: interval.lower <= -bound || interval.upper >= bound,
             }
         });
         Ok(Fit {
+            allele: self.model.allele.clone(),
             epochs: epochs.collect(),
             log_p: (!monomorphic)
                 .then(|| stats::chi_squared_log_p(2.0 * log_lr, self.epochs.len())),

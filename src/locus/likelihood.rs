@@ -7,7 +7,7 @@ use super::chain::{Chain, Process, Purpose};
 use super::emission::Observed;
 use super::{Model, checks};
 use crate::stats::{Summit, log_sum};
-use crate::{Error, Evidence, GeneTree, Result, Runtime};
+use crate::{Error, Evidence, GeneTree, Result, Runtime, Sample};
 
 /// A tree this far below the heaviest, in log weight, keeps its sketched term.
 const LIGHT: f64 = 7.0;
@@ -43,10 +43,8 @@ impl Locus {
         checks::has_evidence(&evidence)?;
         let epochs = model.epochs(&evidence)?;
         let cutoff = epochs[epochs.len() - 1].end;
-        checks::ages_within_cutoff(&evidence.samples, cutoff)?;
-        if let Some(tree) = evidence.trees.first() {
-            checks::same_allele(model.frequency, tree)?;
-        }
+        checks::ages_within_cutoff(evidence.samples.iter().map(Sample::age), cutoff)?;
+        checks::same_allele(model.frequency, &evidence)?;
 
         let chain = |purpose: Purpose| Chain::new(&model, &epochs, &evidence, purpose, runtime);
         let exact = chain(Purpose::Likelihood)?;

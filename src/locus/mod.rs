@@ -18,6 +18,7 @@ mod smoother;
 mod timeline;
 mod trajectory;
 
+pub(crate) use checks::ages_within_cutoff;
 pub use fit::{Diagnostics, Epoch, Fit, Status};
 pub use likelihood::Locus;
 pub use model::Model;

@@ -22,6 +22,8 @@ pub struct Model {
     pub dominance: f64,
     /// The largest `|s|` that a fit considers.
     pub s_max: f64,
+    /// The name of the allele that `s` belongs to, if it has one.
+    pub allele: Option<String>,
 }
 
 impl Model {
@@ -37,7 +39,13 @@ impl Model {
             breaks: Vec::new(),
             dominance: Self::DOMINANCE,
             s_max: Self::S_MAX,
+            allele: None,
         }
+    }
+
+    /// The cutoff, or its default.
+    pub(crate) fn cutoff_for(&self, oldest_sample: f64, trees: bool) -> f64 {
+        self.cutoff.unwrap_or(if trees { oldest_sample.max(TREE_CUTOFF) } else { oldest_sample })
     }
 
     /// Checks the settings, and returns each epoch's generations.
@@ -51,8 +59,8 @@ impl Model {
         }
 
         let oldest = evidence.samples.iter().map(|sample| sample.age()).fold(0.0, f64::max);
-        let default = if evidence.trees.is_empty() { oldest } else { oldest.max(TREE_CUTOFF) };
-        let (cutoff, most) = (self.cutoff.unwrap_or(default), limits::GENERATIONS);
+        let (cutoff, most) =
+            (self.cutoff_for(oldest, !evidence.trees.is_empty()), limits::GENERATIONS);
         require!(
             cutoff > 0.0 && cutoff <= most as f64,
             "cutoff",

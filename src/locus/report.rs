@@ -42,6 +42,8 @@ impl Fit {
                     "The estimate of {s} is on its bound, {}: raise the bound on |s|.",
                     epoch.s
                 ));
+            } else if epoch.cut_off {
+                notes.push(format!("The interval of {s} is cut off at its bound: raise the bound on |s| to see its end."));
             }
         }
         if let Some(effective) = d.effective_trees.filter(|_| d.rests_on_few_trees()) {
@@ -72,7 +74,10 @@ impl Fit {
 impl fmt::Display for Fit {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let d = &self.diagnostics;
-        writeln!(f, "Selection on the derived allele\n")?;
+        match &self.allele {
+            Some(allele) => writeln!(f, "Selection on allele {allele}\n")?,
+            None => writeln!(f, "Selection on the derived allele\n")?,
+        }
         for Epoch { generations, s, se, interval, .. } in
             self.epochs.iter().filter(|_| !d.monomorphic)
         {

@@ -96,8 +96,14 @@ impl Locus {
         let height = |s: &[f64]| self.height(s);
         let (surface, summits) = (self.surface(&height), self.summits()?);
         if self.epochs.len() > 1 {
-            return surface
-                .gaussian_rule(&summits[0], points.unwrap_or(40 + 8 * self.epochs.len()));
+            // A surface that stays high out to the bounds is far from Gaussian, and needs more.
+            let is_broad = summits[0]
+                .information
+                .diag()
+                .iter()
+                .any(|&curvature| curvature < 50.0 / self.model.s_max.powi(2));
+            let count = if is_broad { 400 } else { 40 } + 8 * self.epochs.len();
+            return surface.gaussian_rule(&summits[0], points.unwrap_or(count));
         }
         // Neighbouring points' trajectories should overlap, or the bands come out lumpy.
         let spacing = 2.0 / self.exact.timeline.information_limit().sqrt();

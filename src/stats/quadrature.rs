@@ -9,6 +9,9 @@ use super::linear::Cholesky;
 use super::{Interval, Summit, Surface, normalise};
 use crate::Result;
 
+/// The Gaussian's variance is widened by this, to reach into heavier tails.
+const WIDENING: f64 = 1.4;
+
 /// A point, and its share of the average.
 pub type Node = (Vec<f64>, f64);
 
@@ -33,7 +36,7 @@ impl Surface<'_> {
         let dimensions = summit.at.len();
         // Where the surface is flat, spread points as the uniform prior on the bounds does.
         let prior = 3.0 / self.bound.powi(2) * Array2::<f64>::eye(dimensions);
-        let factor = Cholesky::damped(&(self.floored(&summit.information) + prior));
+        let factor = Cholesky::damped(&(self.floored(&summit.information) / WIDENING + prior));
         let deviates = normal_deviates(count / 2, dimensions);
         let mirrored = deviates.iter().flat_map(|z| [z.clone(), -z]);
         let centre = (count % 2 == 1).then(|| Array1::zeros(dimensions));

@@ -17,11 +17,7 @@ impl Sizes {
     pub fn new(periods: impl IntoIterator<Item = (f64, f64)>) -> Result<Self> {
         let mut periods: Vec<_> = periods.into_iter().collect();
         for &(start, size) in &periods {
-            require!(
-                size > 0.0 && size.is_finite(),
-                "size",
-                "must be a positive number, not {size}"
-            );
+            require!(size > 0.0 && size.is_finite(), "size", "must be a positive number");
             require!(start >= 0.0, "size", "a period cannot start at generation {start}");
         }
         periods.sort_by(|a, b| a.0.total_cmp(&b.0));

@@ -67,6 +67,10 @@ fn samples_however_saved() {
         "\"V1\" \"V2\" \"V3\" \"V4\"\n\"1\" 1.5 1 0.5 0\n\"2\" 20 0.25 1 0.25\n".into(),
         "id\ttime\t0\t1\t2\tsite\nA 1\t1.5\t1\t0.5\t0\tKent\nA 2\t20\t0.25\t1\t0.25\tFife\n".into(),
         "L2,L1,L0,Generation\n0,0.5,1,1.5\nL2,L1,L0,Generation\n0.25,1,0.25,20\n".into(),
+        "age hom_der het hom_anc\n1.5 0 0.5 1\n20 0.25 1 0.25\n".into(),
+        "age,generation,age_sd,gl0,gl1,gl2,depth\n42,1.5,3,1,0.5,0,2\n560,20,3,0.25,1,0.25,9\n"
+            .into(),
+        clean.replacen(' ', ",", 3),
         "age derived het ancestral\n1.5 0 0.5 1\n20 0.25 1 0.25\n".into(),
     ];
     for content in resaved(clean).into_iter().chain(others.map(String::into_bytes)) {
@@ -107,6 +111,12 @@ fn bad_samples() {
         ("", &["no rows"][..]),
         ("1 0 1\n2 0 x\n", &["line 2", "\"x\""]),
         ("1 0 1\n#REF! 0 1\n", &["line 2", "#REF!"]),
+        ("id,when,genotype\n1,20,1\n", &["no column of ages", "when"]),
+        ("age,freq,n\n50,0.55,40\n", &["line 2", "l0"]),
+        ("age PL0 PL1 PL2\n1 0 3.5 20.1\n", &["phred"]),
+        ("7\n1 0 1\n2 0 1\n", &["line"]),
+        ("I1 1.5 0 1\n", &["line 1", "\"I1\""]),
+        ("age,genotype\n1,NA\n", &["every genotype"]),
         ("1x 0 1\n2 0 1\n", &["line 1", "\"1x\""]),
         ("1 0 1\n\n2 0 nan\n", &["line 3", "column 3"]),
         ("1 0 1 0\n2 0 1\n", &["line 2", "missing"]),

@@ -88,7 +88,7 @@ fn bad_flags_are_named() {
     ] {
         scratch.fails(&format!("{EVIDENCE} --N 20000 --out P {flags}"), phrases);
     }
-    scratch.fails("infer --N 100", &["--times"]);
+    scratch.fails("infer --N 100", &["no evidence"]);
     scratch.fails(EVIDENCE, &["--n-haploid"]);
 }
 

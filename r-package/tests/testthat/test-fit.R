@@ -84,5 +84,5 @@ test_that("the lactase trees give the reference answer", {
   trees <- file.path(from_environment("CLUES_SHARED"), "data/lactase/times.txt")
   lactase <- clues_infer(trees = trees, frequency = 0.535, n_haploid = 30000, cutoff = 536)
   expect_output(print(lactase), "s = 0.0127 .*About 1 of the 200 trees carries the weight")
-  expect_s3_class(ggplot2::ggplotGrob(plot(lactase)), "gtable")
+  expect_equal(nrow(ggplot2::layer_data(plot(lactase), 3)), 537)
 })

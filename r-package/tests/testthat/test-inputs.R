@@ -26,7 +26,7 @@ test_that("sizes and frequencies take each of their forms", {
   expect_equal(fit(n_diploid = sizes, frequency = c(75, 100)), expected)
   expect_false(isTRUE(all.equal(fit(n_haploid = sizes, frequency = c(75, 100)), expected)))
   expect_error(fit(n_diploid = coal), "n_haploid", class = "clues_error_argument")
-  expect_error(fit(n_diploid = 1, n_haploid = 2), "not both", class = "clues_error_argument")
+  expect_error(fit(n_diploid = 1, n_haploid = 2), "exactly one", class = "clues_error_argument")
   expect_error(fit(), "population size", class = "clues_error_argument")
 })
 

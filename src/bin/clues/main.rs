@@ -1,11 +1,17 @@
 //! The command line: a thin front on the library.
 
+mod convert;
 mod infer;
+mod model;
+mod scan;
+mod source;
 
+use std::io::Write;
+use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 
 use clap::{CommandFactory, Parser, Subcommand};
-use clues::{Error, Runtime};
+use clues::{Error, Result, Runtime};
 
 /// Infer natural selection from gene trees and ancient DNA.
 #[derive(Parser)]
@@ -22,12 +28,21 @@ struct Cli {
 enum Command {
     /// Estimate and test selection at one locus, and infer the allele's trajectory
     Infer(infer::Infer),
+    /// Estimate and test selection at every site of some trees, genotypes, or both
+    Scan(scan::ScanFlags),
+    /// Join the tables of a scan's shards into the table of a whole run
+    Merge(scan::Merge),
+    /// Write one site's trees, from Relate, SINGER or tskit, as CLUES2's times
+    Convert(convert::Convert),
 }
 
 fn main() -> ExitCode {
     let cli = Cli::parse();
     let outcome = Runtime::new(cli.threads).and_then(|runtime| match cli.command {
         Command::Infer(infer) => infer.run(&runtime),
+        Command::Scan(scan) => scan.run(&runtime),
+        Command::Merge(merge) => merge.run(),
+        Command::Convert(convert) => convert.run(),
     });
     match outcome {
         Ok(()) => return ExitCode::SUCCESS,
@@ -35,6 +50,19 @@ fn main() -> ExitCode {
         Err(error) => eprintln!("error: {error}"),
     }
     ExitCode::FAILURE
+}
+
+fn print(text: String) -> Result<()> {
+    std::io::stdout()
+        .write_all(text.as_bytes())
+        .map_err(|source| Error::Io { path: "standard output".into(), source })
+}
+
+/// `PREFIX_kind.txt`.
+fn output_path(prefix: &Path, kind: &str) -> PathBuf {
+    let mut path = prefix.as_os_str().to_owned();
+    path.push(format!("_{kind}.txt"));
+    path.into()
 }
 
 /// The flag for one of the library's argument names, in the spelling that the user typed.

@@ -15,7 +15,7 @@ pub fn reply<T: Into<Robj>>(body: impl FnOnce() -> Result<T>) -> List {
         Err(Error::Argument { name, problem }) => ("argument", name, problem),
         Err(error @ Error::Format { .. }) => ("format", "", error.to_string()),
         Err(error @ Error::Io { .. }) => ("io", "", error.to_string()),
-        Err(Error::Evidence(problem)) => ("evidence", "", problem),
+        Err(Error::Evidence(problem) | Error::Site { reason: problem, .. }) => ("evidence", "", problem),
         Err(Error::Limit(problem)) => ("limit", "", problem),
         Err(Error::Cancelled) => ("interrupt", "", String::new()),
     };

@@ -7,7 +7,7 @@
 use std::io::{self, Write};
 use std::path::Path;
 
-use super::text::{Origin, Text, is_blank, is_comment, number, quoted};
+use crate::formats::text::{Origin, Text, is_blank, is_comment, number, quoted, words};
 use crate::{Event, EventKind, GeneTree, Result};
 
 pub fn read_times(path: &Path) -> Result<Vec<GeneTree>> {
@@ -53,9 +53,19 @@ pub fn write_times(out: &mut dyn Write, trees: &[GeneTree]) -> io::Result<()> {
     let list = |times: &mut dyn Iterator<Item = f64>, separator: &str| {
         times.map(|t| t.to_string()).collect::<Vec<_>>().join(separator)
     };
-    if let Some(tree) = trees.first().filter(|tree| tree.leaves() != tree.modern_leaves()) {
+    // The lines of the tiniest trees look like ages, so there the ages are always marked.
+    let tiny = |tree: &GeneTree| tree.leaves()[0] == 1 && tree.leaves()[1] <= 2;
+    if let Some(tree) = trees
+        .first()
+        .filter(|tree| tree.leaves() != tree.modern_leaves() || tiny(tree) && trees.len() > 1)
+    {
         for kind in [EventKind::DerivedLeaf, EventKind::AncestralLeaf] {
-            writeln!(out, "{}", list(&mut tree.times(kind), ";"))?;
+            writeln!(
+                out,
+                "{}{}",
+                list(&mut tree.times(kind), ";"),
+                if tiny(tree) { ";" } else { "" }
+            )?;
         }
     }
     for tree in trees {
@@ -81,7 +91,7 @@ fn parse_lines(text: &Text) -> Result<Vec<Line>> {
         line.trim_end_matches(|c: char| c.is_whitespace() || c == ',' || c == ';').trim_start()
     }
     let is_title = |line: &str| {
-        let words = line.split([',', ';', ' ', '\t', '"']).filter(|word| !word.is_empty());
+        let words = words(line);
         let is_word = |word: &&str| {
             !word.starts_with(|c: char| c.is_ascii_digit() || "#-.".contains(c))
                 && number(word).is_none()

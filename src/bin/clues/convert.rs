@@ -1,0 +1,52 @@
+//! `clues convert`, which stands in for CLUES2's `RelateToCLUES.py` and `SingerToCLUES.py`.
+
+use std::path::PathBuf;
+
+use clap::Args;
+use clues::formats::{self, Outputs};
+use clues::{Error, Result};
+
+use crate::output_path;
+use crate::source::TreeFlags;
+
+#[derive(Args)]
+#[command(allow_negative_numbers = true, mut_arg("trees", |trees| trees.required(true)))]
+pub struct Convert {
+    /// The site, if the trees have several
+    #[arg(long, value_name = "SITE")]
+    position: Option<String>,
+    /// Write PREFIX_times.txt and, if leaves are flipped, PREFIX_derived.txt
+    #[arg(long, visible_alias = "output", value_name = "PREFIX")]
+    out: PathBuf,
+    #[command(flatten)]
+    trees: TreeFlags,
+}
+
+impl Convert {
+    pub fn run(&self) -> Result<()> {
+        let source = self.trees.source()?;
+        let site = source.site(self.position.as_deref())?;
+        let trees = &site.evidence.trees;
+        if trees.iter().any(|tree| tree.join().is_none()) {
+            return Err(Error::argument(
+                "trees",
+                "a .timeb file has no joins, which times need; give it to clues infer as it is",
+            ));
+        }
+        let mut outputs = Outputs::sparing(source.files());
+        outputs.stage(output_path(&self.out, "times"), |out| formats::write_times(out, trees))?;
+        if let Some(report) = site.trees.as_ref().filter(|report| !report.flipped.is_empty()) {
+            outputs.stage(output_path(&self.out, "derived"), |out| {
+                formats::write_derived(out, &report.carriers)
+            })?;
+        }
+        outputs.commit()?;
+
+        let ([derived, ancestral], modern) = (trees[0].leaves(), trees[0].modern_leaves());
+        let (count, ancient) = (trees.len(), derived + ancestral - modern[0] - modern[1]);
+        let summary = format!(
+            "Wrote {count} tree(s) of {derived} derived and {ancestral} ancestral leaves, {ancient} of them ancient."
+        );
+        crate::print([vec![summary], site.notes()].concat().join("\n") + "\n")
+    }
+}

@@ -1,0 +1,241 @@
+//! Tables of individuals and their ages, such as the Allen Ancient DNA Resource's `.anno`.
+
+use std::collections::HashMap;
+use std::path::Path;
+
+use super::table::{Row, Table, key};
+use super::text::{number, quoted};
+use crate::error::require;
+use crate::{Error, Result};
+
+/// Usual column names as [`key`]s, the likeliest first. One that ends in `*` is a prefix.
+const IDS: &[&str] = &[
+    "geneticid*",
+    "versionid*",
+    "genid",
+    "sampleid",
+    "sample",
+    "samplename",
+    "iid",
+    "id",
+    "individualid",
+    "individual",
+    "indiv",
+    "ind",
+    "name",
+    "poseidonid",
+    "instanceid*",
+];
+const AGES: &[&str] = &[
+    "generation*",
+    "gen",
+    "gens",
+    "agegen*",
+    "ageingen*",
+    "timegen*",
+    "datemean*",
+    "meanybp",
+    "datebpmedian",
+    "ageyears*",
+    "agebp",
+    "ageinyears*",
+    "years*",
+    "ybp",
+    "datebp",
+    "calbp",
+    "bp",
+    "age",
+    "ages",
+    "meanage",
+    "agemean",
+    "sampleage",
+    "time",
+    "times",
+    "sampletime",
+    "samplingtime",
+    "date",
+    "t",
+];
+const GROUPS: &[&str] =
+    &["groupid", "group", "groupname", "population", "pop", "popid", "grouplabel"];
+const SEXES: &[&str] = &["molecularsex", "molsex", "geneticsex", "sex"];
+
+/// Under a name that gives no unit, a median age above this is more likely years than generations.
+const LIKELY_YEARS: f64 = 1000.0;
+
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Individual {
+    pub id: String,
+    /// In generations.
+    pub age: Option<f64>,
+    pub group: Option<String>,
+    pub sex: Option<Sex>,
+    pub ploidy: Option<usize>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Sex {
+    Female,
+    Male,
+}
+
+impl Sex {
+    pub(crate) fn parse(text: &str) -> Option<Self> {
+        match key(text).as_str() {
+            "f" | "xx" | "female" => Some(Self::Female),
+            "m" | "xy" | "male" => Some(Self::Male),
+            _ => None,
+        }
+    }
+}
+
+/// How to read a table of ages. A column that is not named here is found by its usual names.
+#[derive(Clone, Debug, Default)]
+pub struct AgeOptions {
+    pub generation_time: Option<f64>,
+    pub id_column: Option<String>,
+    pub age_column: Option<String>,
+    pub group_column: Option<String>,
+}
+
+pub fn read_ages(path: &Path, options: &AgeOptions) -> Result<Vec<Individual>> {
+    let is_header = |cells: &[String]| {
+        let has =
+            |given: &Option<String>, usual: &[&str]| find(cells, given.as_deref(), usual).is_some();
+        has(&options.id_column, IDS)
+            && has(&options.age_column, AGES)
+            && cells.iter().all(|cell| number(cell).is_none())
+    };
+    let is_data = |cells: &[String]| cells.iter().skip(1).any(|cell| number(cell).is_some());
+    individuals_from_table(&Table::read(path, is_header, is_data)?, options)
+}
+
+pub fn individuals_from_table(table: &Table, options: &AgeOptions) -> Result<Vec<Individual>> {
+    let column = |name: &'static str, given: &Option<String>, usual: &[&str], otherwise: usize| {
+        let bare = given.is_none() && table.width() == 2;
+        find(&table.header, given.as_deref(), usual).or(bare.then_some(otherwise)).ok_or_else(
+            || match table.header.is_empty() {
+                true => table.error("needs a header that names its columns, such as id and age"),
+                false => Error::argument(
+                    name,
+                    format!("name one of the columns of the ages: {}", table.names()),
+                ),
+            },
+        )
+    };
+    let id = column("id_column", &options.id_column, IDS, 0)?;
+    let ages = AgeColumn::new(
+        table,
+        column("age_column", &options.age_column, AGES, usize::from(id == 0))?,
+        options.generation_time,
+    )?;
+    let group = match &options.group_column {
+        Some(_) => Some(column("group_column", &options.group_column, GROUPS, 0)?),
+        None => find(&table.header, None, GROUPS),
+    };
+    let (sex, ploidy) = (find(&table.header, None, SEXES), find(&table.header, None, &["ploidy"]));
+
+    let (mut individuals, mut seen) = (Vec::<Individual>::new(), HashMap::new());
+    for row in table.rows.iter().filter(|row| !row.cell(id).is_empty()) {
+        let cell = |column: Option<usize>| column.filter(|&column| !row.is_missing(column));
+        let individual = Individual {
+            id: row.cell(id).to_owned(),
+            age: cell(Some(ages.column)).map(|_| ages.of(table, row)).transpose()?,
+            group: cell(group).map(|group| row.cell(group).to_owned()),
+            sex: sex.and_then(|sex| Sex::parse(row.cell(sex))),
+            ploidy: cell(ploidy)
+                .map(|ploidy| table.number(row, ploidy))
+                .transpose()?
+                .map(|ploidy| ploidy as usize),
+        };
+        if individual.ploidy.is_some_and(|ploidy| !(1..=2).contains(&ploidy)) {
+            return Err(table.error_at(row, "the ploidy must be 1 or 2"));
+        }
+        let first = *seen.entry(row.cell(id)).or_insert(individuals.len());
+        match individuals.get(first) {
+            None => individuals.push(individual),
+            Some(earlier) if earlier.age == individual.age => {}
+            Some(_) => {
+                return Err(table.error_at(
+                    row,
+                    format!("{} is listed twice, with different ages", quoted(&individual.id)),
+                ));
+            }
+        }
+    }
+    let ancient: Vec<f64> = individuals
+        .iter()
+        .filter_map(|individual| individual.age)
+        .filter(|&age| age > 0.0)
+        .collect();
+    require!(
+        ages.has_unit
+            || 2 * ancient.iter().filter(|&&age| age > LIKELY_YEARS).count() <= ancient.len(),
+        "generation_time",
+        "most of the ages are over {LIKELY_YEARS}, so they look like years: give the years in a generation, or 1 if they are generations"
+    );
+    Ok(individuals)
+}
+
+pub(super) fn age_column(header: &[String]) -> Option<usize> {
+    find(header, None, AGES)
+}
+
+fn find(header: &[String], given: Option<&str>, usual: &[&str]) -> Option<usize> {
+    let keys: Vec<String> = header.iter().map(|name| key(name)).collect();
+    let matching = |pattern: &str| match pattern.strip_suffix('*') {
+        Some(prefix) => keys.iter().position(|name| name.starts_with(prefix)),
+        None => keys.iter().position(|name| name == pattern),
+    };
+    match given {
+        Some(name) => matching(&key(name)).or_else(|| matching(&format!("{}*", key(name)))),
+        None => usual.iter().find_map(|pattern| matching(pattern)),
+    }
+}
+
+/// A column of ages, and its unit.
+pub(super) struct AgeColumn {
+    pub column: usize,
+    per_generation: f64,
+    /// Whether its name or a generation time settles the unit.
+    has_unit: bool,
+    /// "Before present" counts from 1950, so recent samples' ages can be a little negative.
+    latest: f64,
+}
+
+impl AgeColumn {
+    pub fn new(table: &Table, column: usize, generation_time: Option<f64>) -> Result<Self> {
+        let years = generation_time.unwrap_or(1.0);
+        require!(
+            years > 0.0 && years.is_finite(),
+            "generation_time",
+            "must be a positive number of years, not {years}"
+        );
+        let name = table.header.get(column).map_or(String::new(), |name| key(name));
+        let before_present = name.contains("bp") || name.starts_with("datemean");
+        let in_years = before_present || name.contains("year");
+        let in_generations = !in_years && name.contains("gen");
+        require!(
+            !in_years || generation_time.is_some(),
+            "generation_time",
+            "the ages are in years, so give the generation time"
+        );
+        Ok(Self {
+            column,
+            per_generation: if in_generations { 1.0 } else { years },
+            has_unit: in_generations || generation_time.is_some(),
+            latest: if before_present { -100.0 } else { 0.0 },
+        })
+    }
+
+    /// In generations.
+    pub fn of(&self, table: &Table, row: &Row) -> Result<f64> {
+        match table.number(row, self.column)? {
+            age if age >= self.latest && age.is_finite() => Ok(age.max(0.0) / self.per_generation),
+            age => Err(table.error_at(
+                row,
+                format!("an age must be a time before the present, 0 or more, not {age}"),
+            )),
+        }
+    }
+}

@@ -1,0 +1,78 @@
+//! A table of ancestral alleles: `chrom`, `pos` and `ancestral`, or `id` and `ancestral`.
+
+use std::collections::HashMap;
+use std::path::Path;
+
+use super::table::{Table, key};
+use super::text::number;
+use crate::{Result, Variant};
+
+const ALLELE: [&str; 5] = ["ancestral", "ancestralallele", "anc", "aa", "ancestralstate"];
+
+#[derive(Default)]
+pub struct AncestralAlleles {
+    /// By id, by position, or by both chromosome and position.
+    alleles: HashMap<Box<str>, Box<str>>,
+}
+
+impl AncestralAlleles {
+    pub fn read(path: &Path) -> Result<Self> {
+        let is_header = |cells: &[String]| {
+            cells.iter().skip(1).any(|cell| cell != "AA" && ALLELE.contains(&key(cell).as_str()))
+        };
+        let is_data = |cells: &[String]| match cells {
+            [_, position, _] => number(position).is_some(),
+            [id, allele] => {
+                id.contains(|c: char| c.is_ascii_digit())
+                    && allele.chars().all(|c| "ACGTNacgtn-.".contains(c))
+            }
+            _ => cells.len() > 3 && number(&cells[1]).is_some(),
+        };
+        Self::from_table(&Table::read(path, is_header, is_data)?)
+    }
+
+    pub fn from_table(table: &Table) -> Result<Self> {
+        let named = |names: &[&str]| table.column(|name| names.contains(&name));
+        let (chrom, position) =
+            (named(&["chrom", "chr", "chromosome"]), named(&["pos", "position", "bp"]));
+        let (chrom, place, allele) =
+            match (position.or(named(&["id", "rsid", "snp"])), named(&ALLELE), table.width()) {
+                (Some(place), Some(allele), _) => {
+                    (chrom.filter(|_| position.is_some()), place, allele)
+                }
+                (_, _, 3) => (Some(0), 1, 2),
+                (_, _, 2) => (None, 0, 1),
+                _ => {
+                    return Err(table
+                        .error("needs the columns chrom, pos and ancestral, or id and ancestral"));
+                }
+            };
+        let mut alleles = HashMap::with_capacity(table.rows.len());
+        for row in &table.rows {
+            let site = match chrom {
+                Some(chrom) => {
+                    format!("{}:{}", Variant::chrom_key(row.cell(chrom)), table.number(row, place)?)
+                }
+                None => number(row.cell(place))
+                    .map_or(row.cell(place).to_owned(), |position| position.to_string()),
+            };
+            let allele: Box<str> = row.cell(allele).to_ascii_uppercase().into();
+            if alleles.insert(site.into(), allele.clone()).is_some_and(|earlier| earlier != allele)
+            {
+                return Err(
+                    table.error_at(row, "this site is listed twice, with different alleles")
+                );
+            }
+        }
+        Ok(Self { alleles })
+    }
+
+    pub fn of(&self, variant: &Variant) -> Option<&str> {
+        let sites = [
+            format!("{}:{}", Variant::chrom_key(&variant.chrom), variant.position),
+            variant.position.to_string(),
+            variant.id.clone(),
+        ];
+        sites.iter().find_map(|site| self.alleles.get(site.as_str())).map(AsRef::as_ref)
+    }
+}

@@ -1,0 +1,243 @@
+//! BCF 2.2. A record's fields are spelt as a VCF has them, so that both formats share one decoder.
+
+use std::collections::HashMap;
+use std::fmt::Write;
+
+use super::calls::{Alleles, ancestral_in, decode};
+use super::{Call, CallOptions, Field, GenotypeReader, Wanted};
+use crate::formats::Individual;
+use crate::formats::input::Input;
+use crate::formats::text::quoted;
+use crate::{Fault, Result, Variant};
+
+pub struct Bcf {
+    input: Input,
+    names: Vec<String>,
+    contigs: HashMap<usize, String>,
+    /// The names of filters, INFO keys and FORMAT keys.
+    keys: HashMap<usize, String>,
+    site: Site,
+    /// The current record's values for the samples.
+    values: Vec<u8>,
+}
+
+#[derive(Default)]
+struct Site {
+    variant: Variant,
+    reference: String,
+    alternates: String,
+    ancestral: Option<String>,
+    fields: usize,
+}
+
+impl Bcf {
+    pub fn open(mut input: Input) -> Result<Self> {
+        let mut bytes = Vec::new();
+        input.take_bytes(9, &mut bytes)?;
+        if bytes[3] != 2 {
+            return Err(input.error("is not BCF version 2; convert it with bcftools"));
+        }
+        input.take_bytes(length(&bytes[5..]), &mut bytes)?;
+        let header = String::from_utf8_lossy(&bytes);
+        let columns =
+            header.trim_end_matches(['\0', '\n', '\r']).lines().last().unwrap_or_default();
+        let names = columns.split('\t').skip(9).map(String::from).collect();
+        let contigs = dictionary(&header, &["contig"], &[]);
+        let keys = dictionary(&header, &["FILTER", "INFO", "FORMAT"], &["PASS"]);
+        Ok(Self { input, names, contigs, keys, site: Site::default(), values: Vec::new() })
+    }
+
+    fn parse_site(&self, shared: &[u8]) -> Option<Site> {
+        let (fixed, rest) = shared.split_at_checked(24)?;
+        let mut bytes = Bytes(rest);
+        let id = bytes.value(1)?.text();
+        let alleles: Vec<String> = (0..length(&fixed[18..20]))
+            .map(|_| Some(bytes.value(1)?.text()))
+            .collect::<Option<_>>()?;
+        let (reference, alternates) = (alleles.first()?.clone(), alleles[1..].join(","));
+        let (_filters, mut ancestral) = (bytes.value(1)?, None);
+        for _ in 0..length(&fixed[16..18]) {
+            let (key, value) = (self.keys.get(&bytes.integer()?)?, bytes.value(1)?);
+            if key == "AA" {
+                ancestral = ancestral_in(&value.text());
+            }
+        }
+        let position = f64::from((length(&fixed[4..8]) as u32).wrapping_add(1));
+        let variant = Alleles::new(&reference, &alternates).variant(
+            self.contigs.get(&length(&fixed[..4]))?,
+            position,
+            &id,
+        );
+        (length(&fixed[20..23]) == self.names.len()).then_some(Site {
+            variant,
+            reference,
+            alternates,
+            ancestral,
+            fields: fixed[23].into(),
+        })
+    }
+
+    /// The FORMAT, and the wanted samples' cells between tabs.
+    fn spell(&self, wanted: &[Wanted]) -> Option<(String, String)> {
+        let (mut bytes, mut fields) = (Bytes(&self.values), Vec::new());
+        for _ in 0..self.site.fields {
+            let (key, values) =
+                (self.keys.get(&bytes.integer()?)?.as_str(), bytes.value(self.names.len())?);
+            fields.extend(
+                (key == "AP" || Field::ALL.map(Field::name).contains(&key))
+                    .then_some((key, values)),
+            );
+        }
+        let mut cells = String::new();
+        for wanted in wanted {
+            for (key, values) in &fields {
+                let width = values.bytes.len() / self.names.len();
+                Values { bytes: &values.bytes[wanted.column * width..][..width], ..*values }
+                    .spell(*key == "GT", &mut cells)
+                    .ok()?;
+                cells.push(':');
+            }
+            cells.push('\t');
+        }
+        Some((fields.iter().map(|field| field.0).collect::<Vec<_>>().join(":"), cells))
+    }
+}
+
+impl GenotypeReader for Bcf {
+    fn individuals(&self) -> Vec<Individual> {
+        self.names.iter().map(|id| Individual { id: id.clone(), ..Individual::default() }).collect()
+    }
+
+    fn advance(&mut self) -> Result<Option<Variant>> {
+        if self.input.peek()?.is_empty() {
+            return Ok(None);
+        }
+        let (mut lengths, mut shared) = (Vec::new(), Vec::new());
+        self.input.take_bytes(8, &mut lengths)?;
+        self.input.take_bytes(length(&lengths[..4]), &mut shared)?;
+        self.input.take_bytes(length(&lengths[4..]), &mut self.values)?;
+        self.site = self
+            .parse_site(&shared)
+            .ok_or_else(|| self.input.error(format!("is damaged after {}", self.site.variant)))?;
+        Ok(Some(self.site.variant.clone()))
+    }
+
+    fn read(&mut self, wanted: &[Wanted], options: &CallOptions) -> Result<Vec<Call>> {
+        let (format, cells) = self
+            .spell(wanted)
+            .ok_or_else(|| self.input.error(format!("is damaged at {}", self.site.variant)))?;
+        let blame = |individual: usize, problem: String| {
+            Fault::Malformed.because(format!(
+                "sample {}: {problem}",
+                quoted(&self.names[wanted[individual].column])
+            ))
+        };
+        decode(
+            &Alleles::new(&self.site.reference, &self.site.alternates),
+            &format,
+            cells.split('\t'),
+            wanted,
+            options,
+            blame,
+        )
+    }
+
+    fn ancestral(&self) -> Option<String> {
+        self.site.ancestral.clone()
+    }
+
+    fn progress(&self) -> f64 {
+        self.input.progress()
+    }
+}
+
+/// The IDs on these kinds of header line, numbered by their `IDX` or else as they first appear.
+fn dictionary(header: &str, kinds: &[&str], implicit: &[&str]) -> HashMap<usize, String> {
+    let mut numbers: HashMap<&str, usize> = implicit.iter().copied().zip(0..).collect();
+    for (kind, body) in header.lines().filter_map(|line| line.strip_prefix("##")?.split_once("=<"))
+    {
+        let pairs = || body.trim_end_matches('>').split(',');
+        if let Some(id) =
+            pairs().find_map(|pair| pair.strip_prefix("ID=")).filter(|_| kinds.contains(&kind))
+        {
+            let index = pairs()
+                .rev()
+                .find_map(|pair| pair.strip_prefix("IDX=")?.parse().ok())
+                .unwrap_or(numbers.len());
+            numbers.entry(id).or_insert(index);
+        }
+    }
+    numbers.into_iter().map(|(id, index)| (index, id.to_owned())).collect()
+}
+
+fn length(little_endian: &[u8]) -> usize {
+    little_endian.iter().rev().fold(0, |value, &byte| value << 8 | usize::from(byte))
+}
+
+/// Typed values, one after another.
+struct Bytes<'a>(&'a [u8]);
+
+const FLOAT: u8 = 5;
+const CHARACTER: u8 = 7;
+
+impl<'a> Bytes<'a> {
+    /// A type and a count, then so many `vectors` of that count.
+    fn value(&mut self, vectors: usize) -> Option<Values<'a>> {
+        let (&descriptor, rest) = self.0.split_first()?;
+        self.0 = rest;
+        let count =
+            if descriptor >> 4 == 15 { self.integer()? } else { usize::from(descriptor >> 4) };
+        let (kind, size) = (
+            descriptor & 15,
+            *[1, 1, 2, 4, 0, 4, 0, 1]
+                .get(usize::from(descriptor & 15))
+                .filter(|&&size| size > 0)?,
+        );
+        let (bytes, rest) = self.0.split_at_checked(count.checked_mul(size * vectors)?)?;
+        self.0 = rest;
+        Some(Values { kind, size, bytes })
+    }
+
+    fn integer(&mut self) -> Option<usize> {
+        (self.0.first()? >> 4 == 1).then(|| self.value(1))?.map(|value| length(value.bytes))
+    }
+}
+
+#[derive(Clone, Copy)]
+struct Values<'a> {
+    kind: u8,
+    size: usize,
+    bytes: &'a [u8],
+}
+
+impl Values<'_> {
+    fn text(&self) -> String {
+        String::from_utf8_lossy(self.bytes).trim_end_matches('\0').to_owned()
+    }
+
+    fn spell(&self, is_genotype: bool, out: &mut String) -> std::fmt::Result {
+        if self.kind == CHARACTER {
+            return out.write_str(&self.text().replace([':', '\t'], " "));
+        }
+        // The next value up from that for a missing one pads a short vector.
+        let missing = if self.kind == FLOAT { 0x7f80_0001 } else { 1 << (8 * self.size - 1) };
+        for (i, bits) in self
+            .bytes
+            .chunks(self.size)
+            .map(length)
+            .take_while(|&bits| bits != missing + 1)
+            .enumerate()
+        {
+            if i > 0 {
+                out.push(if is_genotype { ['/', '|'][bits & 1] } else { ',' });
+            }
+            match () {
+                () if bits == missing || is_genotype && bits >> 1 == 0 => out.push('.'),
+                () if is_genotype => write!(out, "{}", (bits >> 1) - 1)?,
+                () if self.kind == FLOAT => write!(out, "{}", f32::from_bits(bits as u32))?,
+                () => write!(out, "{}", (bits ^ missing) as i64 - missing as i64)?,
+            }
+        }
+        Ok(())
+    }
+}

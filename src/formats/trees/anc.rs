@@ -1,0 +1,208 @@
+//! Relate's `.anc`, a tree on each line, with its `.mut`, a SNP on each line.
+
+use std::path::Path;
+
+use super::{Mapped, TreeOptions, TreeReader, after_burn_in};
+use crate::evidence::Topology;
+use crate::formats::input::{Lines, sibling};
+use crate::formats::text::{number, words};
+use crate::{Error, Fault, Result, Variant};
+
+pub struct Anc {
+    trees: Lines,
+    mutations: Lines,
+    /// Each leaf's age.
+    ages: Vec<f64>,
+    tree_count: usize,
+    samples: usize,
+    options: TreeOptions,
+    /// Lines of trees read so far. The last is the one parsed, unless `parents` is empty.
+    trees_read: usize,
+    parents: Vec<Option<usize>>,
+    /// For each node, its branch's length in each sample.
+    lengths: Vec<f64>,
+    snp: Snp,
+}
+
+#[derive(Default)]
+struct Snp {
+    tree: usize,
+    branches: Vec<usize>,
+    /// The derived and the ancestral allele, if Relate exchanged them.
+    flipped: Option<[String; 2]>,
+}
+
+impl Anc {
+    pub fn open(path: &Path, options: &TreeOptions) -> Result<Self> {
+        let mutations = options.mutations.clone().or_else(|| sibling(path, &["mut"]));
+        let mutations = mutations.ok_or_else(|| {
+            Error::argument(
+                "mutations",
+                format!("{} has no .mut file beside it; name one", path.display()),
+            )
+        })?;
+        let mut trees = Lines::open(path)?;
+        let (mut ages, mut tree_count, mut samples) = (Vec::new(), 0, 1);
+        let mut leaves = 0;
+        while trees.advance()? && !trees.line().contains(":(") {
+            let mut fields = words(trees.line());
+            let (keyword, count) = (
+                fields.next().unwrap_or_default().to_ascii_uppercase(),
+                fields.next().and_then(|word| word.parse().ok()),
+            );
+            match (keyword.as_str(), count) {
+                ("NUM_HAPLOTYPES", Some(count)) => {
+                    (leaves, ages) =
+                        (count, fields.map(|word| number(word).unwrap_or(f64::NAN)).collect())
+                }
+                ("NUM_TREES", Some(count)) => tree_count = count,
+                ("NUM_SAMPLES_PER_TREE", Some(count)) => samples = count,
+                _ => {}
+            }
+        }
+        if leaves < 2 || tree_count == 0 || trees.line().matches(":(").count() / 2 + 1 != leaves {
+            return Err(trees.error(format!(
+                "should be a tree of {leaves} haplotypes, below NUM_HAPLOTYPES and NUM_TREES"
+            )));
+        }
+        if ages.is_empty() {
+            ages = vec![0.0; leaves];
+        } else if ages.len() != leaves || !ages.iter().all(|&age| age >= 0.0) {
+            return Err(trees.input.error(format!(
+                "NUM_HAPLOTYPES needs an age for each of its {leaves} haplotypes, or none"
+            )));
+        }
+        after_burn_in(samples, options)?;
+        let (mutations, options, (parents, lengths, snp)) =
+            (Lines::open(&mutations)?, options.clone(), Default::default());
+        Ok(Self {
+            trees,
+            mutations,
+            ages,
+            tree_count,
+            samples,
+            options,
+            trees_read: 1,
+            parents,
+            lengths,
+            snp,
+        })
+    }
+
+    fn load(&mut self, tree: usize) -> Result<()> {
+        if tree + 1 < self.trees_read {
+            // The SNPs are out of order, so start again.
+            self.trees = Lines::open(&self.trees.input.path.clone())?;
+            self.trees_read = 0;
+        }
+        while self.trees_read <= tree {
+            if !self.trees.find(|line| line.contains(":("))? {
+                return Err(self.trees.input.error(format!(
+                    "has {} of its {} trees; is it cut short?",
+                    self.trees_read, self.tree_count
+                )));
+            }
+            self.trees_read += 1;
+            self.parents.clear();
+        }
+        if self.parents.is_empty() && self.parse_tree().is_none() {
+            let (nodes, samples) = (2 * self.ages.len() - 1, self.samples);
+            return Err(self.trees.error(format!("needs {nodes} nodes, each a parent and {samples} branch length(s); is it cut short?")));
+        }
+        Ok(())
+    }
+
+    /// Each node is `parent:(lengths events first_snp last_snp)`.
+    fn parse_tree(&mut self) -> Option<()> {
+        let nodes = 2 * self.ages.len() - 1;
+        self.lengths.clear();
+        for node in self.trees.line().split_once(':')?.1.strip_suffix(')')?.split(')') {
+            let (parent, fields) = node.split_once(":(")?;
+            let parent: i64 =
+                parent.trim().parse().ok().filter(|parent| (-1..nodes as i64).contains(parent))?;
+            self.parents.push(usize::try_from(parent).ok());
+            let mut fields = fields.split_whitespace();
+            for length in fields.by_ref().take(self.samples) {
+                self.lengths.push(length.parse().ok()?);
+            }
+            (fields.count() == 3).then_some(())?;
+        }
+        (self.parents.len() == nodes).then_some(())
+    }
+
+    /// `snp;position;distance;id;tree;branches;is_not_mapping;is_flipped;age;age;ancestral/derived`
+    fn parse_snp(&self) -> Option<(Variant, Snp)> {
+        let line = self.mutations.line();
+        let separator = [';', '\t', ','].into_iter().find(|&separator| line.contains(separator))?;
+        let fields: Vec<&str> =
+            line.split(separator).map(|field| field.trim().trim_matches('"')).collect();
+        let branch = |word: &str| word.parse().ok().filter(|&node| node < 2 * self.ages.len() - 1);
+        let (other_allele, allele) = fields.get(10)?.split_once('/').unwrap_or_default();
+        let [allele, other_allele] = [allele, other_allele].map(str::to_ascii_uppercase);
+        let snp = Snp {
+            tree: fields.get(4)?.parse().ok().filter(|&tree| tree < self.tree_count)?,
+            branches: fields.get(5)?.split_whitespace().map(branch).collect::<Option<_>>()?,
+            flipped: (fields[7] == "1").then(|| [other_allele.clone(), allele.clone()]),
+        };
+        let id = if fields[3] == "." { "" } else { fields[3] }.to_owned();
+        Some((
+            Variant {
+                chrom: String::new(),
+                position: number(fields[1])?,
+                id,
+                allele,
+                other_allele,
+            },
+            snp,
+        ))
+    }
+}
+
+impl TreeReader for Anc {
+    fn leaves(&self) -> Vec<String> {
+        vec![String::new(); self.ages.len()]
+    }
+
+    fn advance(&mut self) -> Result<Option<Variant>> {
+        if !self
+            .mutations
+            .find(|line| words(line).next().is_some_and(|word| number(word).is_some()))?
+        {
+            return Ok(None);
+        }
+        let (variant, snp) = self.parse_snp().ok_or_else(|| {
+            self.mutations
+                .error("is not a SNP on one of these trees; is it cut short, or from another run?")
+        })?;
+        self.snp = snp;
+        Ok(Some(variant))
+    }
+
+    fn read(&mut self, leaves: &[usize], _: Option<&str>) -> Result<Mapped> {
+        let branch = match self.snp.branches[..] {
+            [branch] => branch,
+            [] => return Err(Fault::Monomorphic.because("the SNP is on no branch of its tree")),
+            ref branches => {
+                return Err(Fault::NotMapping
+                    .because(format!("the SNP maps to {} branches, not one", branches.len())));
+            }
+        };
+        self.load(self.snp.tree)?;
+        let topology = Topology::new(leaves, |node| self.parents[node])?;
+        let (_, carriers) = topology.inherit(false, |node| (node == branch).then_some(true));
+        let (clade, _) = topology.nearest_clade(&carriers)?;
+        let tree = |sample: usize| {
+            let age = |leaf: usize| self.ages[leaf];
+            clade.gene_tree(
+                &topology
+                    .times_from_lengths(age, |node| self.lengths[node * self.samples + sample]),
+            )
+        };
+        let trees = after_burn_in(self.samples, &self.options)?.map(tree).collect::<Result<_>>()?;
+        Ok(Mapped { trees, carriers, alleles: self.snp.flipped.clone(), ..Mapped::default() })
+    }
+
+    fn progress(&self) -> f64 {
+        self.mutations.input.progress().min(self.trees_read as f64 / self.tree_count as f64)
+    }
+}

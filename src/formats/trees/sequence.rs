@@ -1,0 +1,252 @@
+//! Tree sequences, from tskit or SINGER: one, or a posterior's samples side by side.
+
+use std::path::{Path, PathBuf};
+
+use super::{Mapped, TreeOptions, TreeReader, after_burn_in, singer, tskit};
+use crate::evidence::Topology;
+use crate::formats::input::has_extension;
+use crate::formats::text::listed;
+use crate::{Error, Fault, GeneTree, Result, Variant};
+
+pub struct Tables {
+    pub times: Vec<f64>,
+    /// The sampled nodes, and their individuals' names.
+    pub leaves: Vec<usize>,
+    pub names: Vec<String>,
+    pub edges: Vec<Edge>,
+    pub sites: Vec<Site>,
+}
+
+#[derive(Clone, Copy)]
+pub struct Edge {
+    pub left: f64,
+    pub right: f64,
+    pub parent: usize,
+    pub child: usize,
+}
+
+pub struct Site {
+    position: f64,
+    /// The ancestral state, then the others.
+    states: Vec<String>,
+    /// Nodes with their new states, each after any mutation above it on its branch.
+    mutations: Vec<(usize, usize)>,
+}
+
+impl Site {
+    pub fn new(position: f64, ancestral: String) -> Self {
+        Self { position, states: vec![ancestral], mutations: Vec::new() }
+    }
+
+    pub fn mutate(&mut self, node: usize, state: String) {
+        let index =
+            self.states.iter().position(|known| *known == state).unwrap_or(self.states.len());
+        self.states.extend((index == self.states.len()).then_some(state));
+        self.mutations.push((node, index));
+    }
+}
+
+/// One tree sequence, walked from left to right.
+struct Walker {
+    tables: Tables,
+    /// How many sites are passed, and how many edges, in order of their left ends.
+    sites_passed: usize,
+    edges_passed: usize,
+    /// Each node's latest edge up, which may have ended.
+    above: Vec<Option<Edge>>,
+}
+
+/// One sample's tree at a site, with its derived and ancestral states.
+struct Placed {
+    tree: GeneTree,
+    states: [String; 2],
+    carriers: Vec<bool>,
+}
+
+impl Walker {
+    fn new(path: &Path, options: &TreeOptions) -> Result<Self> {
+        let is_raw = singer::is_nodes_file(&path.to_string_lossy());
+        let mut tables =
+            if is_raw { singer::read(path)? } else { tskit::read(path, options.generation_time)? };
+        let nodes = tables.times.len();
+        let sound = tables.edges.iter().all(|edge| edge.parent.max(edge.child) < nodes)
+            && tables.leaves.iter().all(|&leaf| leaf < nodes);
+        if !sound
+            || tables.leaves.len() < 2
+            || tables.sites.iter().any(|site| !site.position.is_finite())
+        {
+            let problem = "has fewer than two samples, or branches between nodes that it lacks; is it cut short?".into();
+            return Err(Error::Format { path: path.to_owned(), line: None, problem });
+        }
+        tables.edges.sort_by(|a, b| a.left.total_cmp(&b.left));
+        tables.sites.sort_by(|a, b| a.position.total_cmp(&b.position));
+        Ok(Self { tables, sites_passed: 0, edges_passed: 0, above: vec![None; nodes] })
+    }
+
+    fn site(&self) -> Option<&Site> {
+        self.tables.sites.get(self.sites_passed)
+    }
+
+    fn place(&mut self, leaves: &[usize]) -> Result<Placed> {
+        let site = &self.tables.sites[self.sites_passed];
+        while let Some(&edge) =
+            self.tables.edges.get(self.edges_passed).filter(|edge| edge.left <= site.position)
+        {
+            self.above[edge.child] = Some(edge);
+            self.edges_passed += 1;
+        }
+        let nodes: Vec<usize> = leaves.iter().map(|&leaf| self.tables.leaves[leaf]).collect();
+        let topology = Topology::new(&nodes, |node| {
+            self.above[node].filter(|edge| edge.right > site.position).map(|edge| edge.parent)
+        })?;
+        // A mutation above the root is SINGER's way to say that the alleles are the other way round.
+        let mutation = |node: usize| {
+            site.mutations.iter().rfind(|mutation| mutation.0 == node).map(|mutation| mutation.1)
+        };
+        let (ancestral, states) = topology.inherit(0, mutation);
+        let derived = states.iter().copied().find(|&state| state != ancestral).unwrap_or(ancestral);
+        if states.iter().any(|&state| state != ancestral && state != derived) {
+            return Err(Fault::Multiallelic.because("the leaves have more than one derived allele"));
+        }
+        let carriers: Vec<bool> = states.iter().map(|&state| state != ancestral).collect();
+        let (clade, flips) = topology.nearest_clade(&carriers)?;
+        if flips > 0 {
+            return Err(Fault::NotMapping.because(
+                "the site maps to no single branch: the allele arose, or was lost, more than once",
+            ));
+        }
+        let states = [derived, ancestral].map(|state| site.states[state].clone());
+        Ok(Placed { tree: clade.gene_tree(&topology.times(&self.tables.times))?, states, carriers })
+    }
+}
+
+pub struct Posterior {
+    samples: Vec<Walker>,
+    offset: f64,
+    /// The current site, at its position within the files.
+    variant: Option<Variant>,
+}
+
+impl Posterior {
+    /// From a file, a folder, or the prefix of SINGER's files.
+    pub fn open(path: &Path, options: &TreeOptions) -> Result<Self> {
+        let files = match path.is_file() {
+            true => vec![path.to_owned()],
+            false if path.is_dir() => samples_in(path, "")?,
+            false => samples_with_prefix(path)?,
+        };
+        let error = |problem: &str| Error::Format {
+            path: path.to_owned(),
+            line: None,
+            problem: problem.into(),
+        };
+        if files.is_empty() {
+            return Err(error("has no .trees files, nor SINGER's nodes, branches and muts"));
+        }
+        let samples: Vec<Walker> = files[after_burn_in(files.len(), options)?]
+            .iter()
+            .map(|file| Walker::new(file, options))
+            .collect::<Result<_>>()?;
+        if samples.iter().any(|sample| sample.tables.leaves.len() != samples[0].tables.leaves.len())
+        {
+            return Err(error(
+                "its files have different numbers of haplotypes; keep one run's samples in a folder",
+            ));
+        }
+        Ok(Self { samples, offset: options.offset.unwrap_or(0.0), variant: None })
+    }
+
+    fn at_site(&mut self) -> impl Iterator<Item = &mut Walker> {
+        let position = self.variant.as_ref().map(|variant| variant.position);
+        self.samples
+            .iter_mut()
+            .filter(move |sample| sample.site().is_some_and(|site| Some(site.position) == position))
+    }
+}
+
+impl TreeReader for Posterior {
+    fn leaves(&self) -> Vec<String> {
+        self.samples[0].tables.names.clone()
+    }
+
+    fn advance(&mut self) -> Result<Option<Variant>> {
+        self.at_site().for_each(|sample| sample.sites_passed += 1);
+        let next = self
+            .samples
+            .iter()
+            .filter_map(Walker::site)
+            .min_by(|a, b| a.position.total_cmp(&b.position));
+        self.variant = next.map(|site| Variant {
+            position: site.position,
+            allele: site.states[1..].join(","),
+            other_allele: site.states[0].clone(),
+            ..Variant::default()
+        });
+        Ok(self
+            .variant
+            .clone()
+            .map(|variant| Variant { position: variant.position + self.offset, ..variant }))
+    }
+
+    fn read(&mut self, leaves: &[usize], _: Option<&str>) -> Result<Mapped> {
+        let (placed, mut failures): (Vec<_>, Vec<_>) =
+            self.at_site().map(|sample| sample.place(leaves)).partition(Result::is_ok);
+        let mut placed: Vec<Placed> = placed.into_iter().flatten().collect();
+        let Some(first) = placed.first().map(|first| first.states.clone()) else {
+            return failures.swap_remove(0).map(|_| Mapped::default());
+        };
+        // Samples may disagree on which allele is derived. Most of them decide.
+        let first_wins =
+            2 * placed.iter().filter(|sample| sample.states == first).count() >= placed.len();
+        placed.retain(|sample| (sample.states == first) == first_wins);
+        let (states, carriers) = (placed[0].states.clone(), placed[0].carriers.clone());
+        placed.retain(|sample| sample.carriers == carriers);
+        let unmapped = self.samples.len() - placed.len();
+        let trees = placed.into_iter().map(|sample| sample.tree).collect();
+        Ok(Mapped { trees, alleles: Some(states), carriers, unmapped, ..Mapped::default() })
+    }
+
+    fn progress(&self) -> f64 {
+        self.samples[0].sites_passed as f64 / self.samples[0].tables.sites.len().max(1) as f64
+    }
+}
+
+pub fn samples_with_prefix(prefix: &Path) -> Result<Vec<PathBuf>> {
+    let folder =
+        prefix.parent().filter(|folder| !folder.as_os_str().is_empty()).unwrap_or(Path::new("."));
+    samples_in(folder, &format!("{}_", prefix.file_name().unwrap_or_default().to_string_lossy()))
+}
+
+/// A run's files in the order of their numbers: its `.trees` or, without those, its raw nodes.
+fn samples_in(folder: &Path, prefix: &str) -> Result<Vec<PathBuf>> {
+    let entries = std::fs::read_dir(folder)
+        .and_then(|entries| entries.map(|entry| Ok(entry?.file_name())).collect());
+    let entries: Vec<std::ffi::OsString> = entries.map_err(Error::io(folder))?;
+    let names = || {
+        entries
+            .iter()
+            .filter_map(|name| name.to_str())
+            .filter(|name| name.starts_with(prefix) && !name.starts_with('.'))
+    };
+    let mut names: Vec<&str> = match names().any(|name| has_extension(Path::new(name), "trees")) {
+        true => names().filter(|name| has_extension(Path::new(name), "trees")).collect(),
+        false => names().filter(|name| singer::is_nodes_file(name)).collect(),
+    };
+    /// What comes before a name's last number, and that number.
+    fn numbered(name: &str) -> (&str, u64) {
+        let stem = name.trim_end_matches(|c: char| !c.is_ascii_digit());
+        let run = stem.trim_end_matches(|c: char| c.is_ascii_digit());
+        (run, stem[run.len()..].parse().unwrap_or(0))
+    }
+    names.sort_by_key(|&name| (numbered(name), name));
+    let mut runs: Vec<&str> = names.iter().map(|name| numbered(name).0).collect();
+    runs.dedup();
+    if runs.len() > 1 {
+        let problem = format!(
+            "holds several runs ({}); give the path of one, up to its samples' numbers",
+            listed(runs)
+        );
+        return Err(Error::Format { path: folder.to_owned(), line: None, problem });
+    }
+    Ok(names.into_iter().map(|name| folder.join(name)).collect())
+}

@@ -1,0 +1,151 @@
+//! A scan's table, a row at a time.
+
+use std::f64::consts::LN_10;
+
+use crate::source::Site;
+use crate::{Fault, Fit, Model};
+
+/// A value for each column.
+pub type Row = Vec<Cell>;
+
+#[derive(Clone, Debug)]
+pub enum Cell {
+    /// Empty if missing.
+    Text(String),
+    Number(Option<f64>),
+    /// A probability, as its log10, which does not underflow.
+    Probability(Option<f64>),
+}
+
+pub const LOG10_P: &str = "log10_p";
+pub const ADJUSTED: &str = "p_adjusted";
+
+/// What came of one site.
+pub enum Outcome {
+    /// With the `log_lr` at each point of the curve.
+    Fitted(Box<Fit>, Vec<f64>),
+    Skipped(Fault, String),
+}
+
+/// Lays out the columns. `curve` holds the values of `s` at which the likelihood is given.
+pub struct Layout<'a> {
+    pub model: &'a Model,
+    pub curve: &'a [f64],
+}
+
+impl Layout<'_> {
+    pub fn header(&self) -> Vec<(String, Cell)> {
+        let mut header = Vec::new();
+        self.fill(
+            &Site::default(),
+            &Outcome::Skipped(Fault::NoData, String::new()),
+            |name, cell| header.push((name(), cell)),
+        );
+        header
+    }
+
+    pub fn row(&self, site: &Site, outcome: &Outcome) -> Row {
+        let mut row = Vec::with_capacity(32);
+        self.fill(site, outcome, |_, cell| row.push(cell));
+        row
+    }
+
+    /// The one list of the columns. Their names are made only on request.
+    fn fill(&self, site: &Site, outcome: &Outcome, mut put: impl FnMut(&dyn Fn() -> String, Cell)) {
+        let (fit, curve, status, note) = match outcome {
+            Outcome::Fitted(fit, curve) => (Some(fit), &curve[..], fit.status().as_str(), ""),
+            Outcome::Skipped(fault, reason) => (None, &[][..], fault.as_str(), reason.as_str()),
+        };
+        let tested = fit.filter(|fit| fit.log_p.is_some());
+        let log10_p = fit.and_then(|fit| fit.log_p).map(|log_p| rounded(log_p / LN_10));
+        let (variant, trees, genotypes) =
+            (&site.variant, site.trees.as_ref(), site.genotypes.as_ref());
+        let text = |text: &str| Cell::Text(text.to_owned());
+        let number = |value: Option<f64>| Cell::Number(value.map(rounded));
+        let count = |count: Option<usize>| Cell::Number(count.map(|count| count as f64));
+
+        let mut column = |name: &str, cell: Cell| put(&|| name.to_owned(), cell);
+        let epochs = self.model.breaks.len() + 1;
+        let each_epoch = |column: &mut dyn FnMut(&str, Cell),
+                          name: &str,
+                          value: fn(&crate::Epoch) -> Option<f64>| {
+            for epoch in 0..epochs {
+                let name = if epochs > 1 { &format!("{name}{}", epoch + 1) } else { name };
+                column(name, number(tested.and_then(|fit| value(&fit.epochs[epoch]))));
+            }
+        };
+        column("chrom", text(&variant.chrom));
+        column("pos", Cell::Number(Some(variant.position)));
+        column("id", text(&variant.id));
+        column("allele", text(&variant.allele));
+        each_epoch(&mut column, "s", |epoch| Some(epoch.s));
+        each_epoch(&mut column, "se", |epoch| epoch.se);
+        column("log_lr", number(tested.map(|fit| fit.log_lr)));
+        column("p_value", Cell::Probability(log10_p));
+        column("status", text(status));
+        column(ADJUSTED, Cell::Probability(None));
+        column(LOG10_P, Cell::Number(log10_p));
+        each_epoch(&mut column, "lower", |epoch| Some(epoch.interval.lower));
+        each_epoch(&mut column, "upper", |epoch| Some(epoch.interval.upper));
+        column("other_allele", text(&variant.other_allele));
+        column("polarised", count(Some(site.polarised.into())));
+        column("sample_frequency", number(site.evidence.sample_frequency()));
+        column("field", text(&genotypes.map(|report| report.field()).unwrap_or_default()));
+        column(
+            "samples",
+            count(
+                genotypes.map(|report| {
+                    fit.map_or(report.individuals.len(), |fit| fit.diagnostics.samples)
+                }),
+            ),
+        );
+        column(
+            "samples_left_out",
+            count(genotypes.and(fit).map(|fit| fit.diagnostics.samples_left_out)),
+        );
+        column("without_genotype", count(genotypes.map(|report| report.without_genotype)));
+        column("without_age", count(genotypes.map(|report| report.without_age)));
+        column("trees", count(trees.map(|_| site.evidence.trees.len())));
+        column("effective_trees", number(fit.and_then(|fit| fit.diagnostics.effective_trees)));
+        column("unmapped_trees", count(trees.map(|report| report.unmapped)));
+        column("flipped_leaves", count(trees.map(|report| report.flipped.len())));
+        column("flipped_site", count(trees.map(|report| report.swapped.into())));
+        column("note", text(note));
+        for (i, s) in self.curve.iter().enumerate() {
+            put(&|| format!("log_lr_at_{}", rounded(*s)), number(curve.get(i).copied()));
+        }
+    }
+}
+
+/// To seven significant digits: all that a table holds, in whichever front it is made.
+fn rounded(value: f64) -> f64 {
+    format!("{value:.6e}").parse::<f64>().unwrap_or(value) + 0.0
+}
+
+/// As a tab-separated table has it.
+impl std::fmt::Display for Cell {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        match self {
+            Self::Number(None) | Self::Probability(None) => f.write_str("NA"),
+            Self::Number(Some(x)) if *x != 0.0 && x.abs() < 1e-5 => write!(f, "{x:e}"),
+            Self::Number(Some(x)) => write!(f, "{x}"),
+            Self::Probability(Some(log10)) if *log10 > -300.0 => {
+                Self::Number(Some(rounded(10f64.powf(*log10)))).fmt(f)
+            }
+            Self::Probability(Some(log10)) => {
+                write!(f, "{:.3}e{}", 10f64.powf(log10 - log10.floor()), log10.floor())
+            }
+            Self::Text(text) if text.is_empty() => f.write_str("."),
+            Self::Text(text) => {
+                // A spreadsheet would run what starts like a formula.
+                let guard =
+                    if text.len() > 1 && text.starts_with(['=', '+', '-', '@']) { "'" } else { "" };
+                let text = text.replace(['\t', '\n', '\r'], " ");
+                match text.contains('"') {
+                    true => write!(f, "\"{guard}{}\"", text.replace('"', "\"\"")),
+                    false => write!(f, "{guard}{text}"),
+                }
+            }
+        }
+    }
+}

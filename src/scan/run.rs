@@ -1,0 +1,187 @@
+use super::row::{Layout, Outcome, Row};
+use crate::error::require;
+use crate::source::{Site, Sites, Source};
+use crate::{Error, Evidence, Fault, Locus, Model, PresentFrequency, Result, Runtime, limits};
+
+/// Sites are read in batches of this many for each thread, or fewer if they are large.
+const BATCH: usize = 128;
+const BATCH_EVENTS: usize = 100_000;
+
+/// The same model, fitted at every site of a source.
+#[derive(Clone)]
+#[non_exhaustive]
+pub struct Scan {
+    pub source: Source,
+    /// Its present frequency must be unknown: each site's own modern samples or leaves give it.
+    pub model: Model,
+    /// At so many values of `s`, from `-s_max` to `s_max`, each row has the likelihood too.
+    pub curve_points: usize,
+    /// Part `.0`, from 0, of `.1`: the sites whose numbers leave that remainder.
+    pub part: (usize, usize),
+}
+
+/// Some rows, with how far the scan has come.
+pub(super) struct Batch {
+    pub rows: Vec<Row>,
+    pub progress: f64,
+}
+
+type Unfitted = (Site, Option<Outcome>);
+
+impl Scan {
+    pub fn new(source: Source, model: Model) -> Self {
+        Self { source, model, curve_points: 0, part: (0, 1) }
+    }
+
+    /// Opens the source and checks the settings, so that only single sites can fail later.
+    pub(super) fn start(&self) -> Result<Running> {
+        let (points, most) = (self.curve_points, limits::CURVE_POINTS);
+        require!(points != 1 && points <= most, "curve_points", "must be 0, or from 2 to {most}");
+        require!(self.part.0 < self.part.1, "part", "must be below the number of parts");
+        require!(
+            self.model.frequency == PresentFrequency::Unknown,
+            "frequency",
+            "differs between sites, so a scan takes it from the modern samples"
+        );
+        let (sites, mut model) = (Sites::open(&self.source, None, None)?, self.model.clone());
+        let oldest = sites.ages().into_iter().fold(0.0, f64::max);
+        require!(
+            oldest > 0.0 || sites.has_trees(),
+            "ages",
+            "every sample is modern, so there is no evidence about the past"
+        );
+        let cutoff = model.cutoff_for(oldest, sites.has_trees());
+        model.cutoff = Some(cutoff);
+        model.epochs(&Evidence::default())?;
+        crate::locus::ages_within_cutoff(sites.ages().into_iter(), cutoff.ceil() as usize)?;
+        let curve = (0..points)
+            .map(|i| model.s_max * (2.0 * i as f64 / (points - 1) as f64 - 1.0))
+            .collect();
+        Ok(Running {
+            reading: Reading { sites, part: self.part, seen: 0 },
+            fitting: Fitting { model, curve },
+        })
+    }
+}
+
+pub(super) struct Running {
+    reading: Reading,
+    fitting: Fitting,
+}
+
+impl Running {
+    pub fn layout(&self) -> Layout<'_> {
+        self.fitting.layout()
+    }
+
+    /// Fits all but the first `done` sites. The next batch is read while this one is fitted.
+    pub fn run(
+        self,
+        done: usize,
+        runtime: &Runtime,
+        mut take: impl FnMut(Batch) -> Result<()>,
+    ) -> Result<()> {
+        let Self { mut reading, fitting } = self;
+        for _ in 0..done {
+            runtime.check()?;
+            reading.advance()?;
+        }
+        let (mut batch, serial) = (reading.batch(runtime)?, runtime.serial());
+        while !batch.is_empty() {
+            let progress = reading.sites.progress();
+            // A few large sites share the threads within each fit.
+            let inner = if batch.len() < 4 * runtime.threads() { runtime } else { &serial };
+            let (next, rows) = runtime.join(
+                || reading.batch(runtime),
+                || runtime.map(&batch, |site| fitting.row(site, inner)),
+            );
+            take(Batch { rows: rows?, progress })?;
+            batch = next?;
+        }
+        Ok(())
+    }
+}
+
+struct Reading {
+    sites: Sites,
+    part: (usize, usize),
+    seen: usize,
+}
+
+impl Reading {
+    fn advance(&mut self) -> Result<Option<crate::Variant>> {
+        while let Some(variant) = self.sites.advance()? {
+            self.seen += 1;
+            if (self.seen - 1) % self.part.1 == self.part.0 {
+                return Ok(Some(variant));
+            }
+        }
+        Ok(None)
+    }
+
+    fn batch(&mut self, runtime: &Runtime) -> Result<Vec<Unfitted>> {
+        let (mut batch, mut events) = (Vec::new(), 0);
+        while batch.len() < BATCH * runtime.threads() && events < BATCH_EVENTS * runtime.threads() {
+            runtime.check()?;
+            let Some(variant) = self.advance()? else { break };
+            batch.push(match self.sites.read() {
+                Ok(site) => (site, None),
+                Err(Error::Site { fault, reason }) => {
+                    (Site { variant, ..Site::default() }, Some(Outcome::Skipped(fault, reason)))
+                }
+                Err(error) => return Err(error),
+            });
+            let evidence = &batch[batch.len() - 1].0.evidence;
+            events += evidence.samples.len() / 8
+                + evidence.trees.iter().map(|tree| tree.events().len() + 100).sum::<usize>();
+        }
+        Ok(batch)
+    }
+}
+
+struct Fitting {
+    model: Model,
+    curve: Vec<f64>,
+}
+
+impl Fitting {
+    fn layout(&self) -> Layout<'_> {
+        Layout { model: &self.model, curve: &self.curve }
+    }
+
+    fn row(&self, (site, skipped): &Unfitted, runtime: &Runtime) -> Result<Row> {
+        if let Some(outcome) = skipped {
+            return Ok(self.layout().row(site, outcome));
+        }
+        let outcome = match self.fit(&site.evidence, runtime) {
+            Err(Error::Cancelled) => return Err(Error::Cancelled),
+            Err(error) => Outcome::Skipped(Fault::Conflict, error.to_string()),
+            Ok(outcome) => outcome,
+        };
+        Ok(self.layout().row(site, &outcome))
+    }
+
+    fn fit(&self, evidence: &Evidence, runtime: &Runtime) -> Result<Outcome> {
+        let is_used =
+            |age: f64| age > 0.0 && self.model.cutoff.is_some_and(|cutoff| age <= cutoff.ceil());
+        let mut evidence = evidence.clone();
+        if !evidence.samples.iter().any(|sample| is_used(sample.age())) {
+            if evidence.trees.is_empty() {
+                return Ok(Outcome::Skipped(
+                    Fault::NoData,
+                    "no ancient sample within the cutoff has a genotype".into(),
+                ));
+            }
+            evidence.samples.retain(|sample| sample.age() == 0.0);
+        }
+        let locus = Locus::new(self.model.clone(), evidence, runtime)?;
+        let fit = locus.fit()?;
+        let neutral = fit.log_likelihood - fit.log_lr;
+        let curve = self
+            .curve
+            .iter()
+            .map(|&s| Ok(locus.log_likelihood(&vec![s; fit.epochs.len()])? - neutral));
+        let curve = curve.collect::<Result<_>>()?;
+        Ok(Outcome::Fitted(Box::new(fit), curve))
+    }
+}

@@ -1,0 +1,204 @@
+use std::path::PathBuf;
+use std::str::FromStr;
+
+use super::Region;
+use super::ploidy::PseudoHaploid;
+use crate::error::require;
+use crate::formats::genotypes::CallOptions;
+use crate::formats::trees::{TreeFormat, TreeOptions};
+use crate::formats::{AgeOptions, Table, sibling};
+use crate::{Error, Result};
+
+/// Which files to read, and how. Options are set by name, so that every front has all of them.
+#[derive(Clone, Default)]
+pub struct Source {
+    pub(super) trees: Option<PathBuf>,
+    pub(super) tree_options: TreeOptions,
+    pub(super) leaves: Vec<String>,
+    pub(super) leaf_names: Option<PathBuf>,
+    pub(super) chrom: Option<String>,
+    pub(super) genotypes: Option<PathBuf>,
+    pub(super) call_options: CallOptions,
+    pub(super) ages: Option<Given>,
+    pub(super) age_options: AgeOptions,
+    pub(super) groups: Vec<String>,
+    pub(super) pseudo_haploid: PseudoHaploid,
+    pub(super) ancestral: Option<Given>,
+    pub(super) ancestral_from_info: bool,
+    pub(super) region: Option<Region>,
+}
+
+#[derive(Clone)]
+pub(super) enum Given {
+    File(PathBuf),
+    Table(Table),
+}
+
+impl Source {
+    /// Sets an option, as `docs/sources.md` describes. `leaves` and `groups` add to a list.
+    pub fn set(&mut self, name: &str, value: &str) -> Result<&mut Self> {
+        let (path, text) = (Some(PathBuf::from(value)), Some(value.to_owned()));
+        match name {
+            "trees" => self.trees = path,
+            "derived" => self.tree_options.derived = path,
+            "mutations" => self.tree_options.mutations = path,
+            "offset" => {
+                self.tree_options.offset =
+                    Some(parse("offset", value, "a number", |x: &f64| x.is_finite())?)
+            }
+            "burn_in" => {
+                self.tree_options.burn_in =
+                    parse("burn_in", value, "a whole number, 0 or more", |_| true)?
+            }
+            "leaves" => self.leaves.push(value.to_owned()),
+            "leaf_names" => self.leaf_names = path,
+            "chrom" => self.chrom = text,
+            "genotypes" => self.genotypes = path,
+            "field" => self.call_options.field = Some(value.parse()?),
+            "error_rate" => {
+                self.call_options.error_rate =
+                    parse("error_rate", value, "strictly between 0 and 0.5", |&x: &f64| {
+                        x > 0.0 && x < 0.5
+                    })?
+            }
+            "ancestry" => self.call_options.ancestry = text,
+            "pseudo_haploid" => self.pseudo_haploid = value.parse()?,
+            "ages" => self.ages = path.map(Given::File),
+            "id_column" => self.age_options.id_column = text,
+            "age_column" => self.age_options.age_column = text,
+            "group_column" => self.age_options.group_column = text,
+            "groups" => self.groups.push(value.to_owned()),
+            "generation_time" => {
+                let years =
+                    parse("generation_time", value, "a positive number of years", |&x: &f64| {
+                        x > 0.0 && x.is_finite()
+                    })?;
+                (self.age_options.generation_time, self.tree_options.generation_time) =
+                    (Some(years), Some(years));
+            }
+            "ancestral" => {
+                self.ancestral_from_info =
+                    ["AA", "INFO/AA"].iter().any(|word| word.eq_ignore_ascii_case(value));
+                self.ancestral = path.filter(|_| !self.ancestral_from_info).map(Given::File);
+            }
+            "region" => self.region = Some(value.parse()?),
+            _ => return Err(unknown(name)),
+        }
+        Ok(self)
+    }
+
+    /// Gives `ages` or `ancestral` as a table, in place of a file.
+    pub fn set_table(
+        &mut self,
+        name: &str,
+        header: Vec<String>,
+        columns: Vec<Vec<String>>,
+    ) -> Result<&mut Self> {
+        match name {
+            "ages" => self.ages = Some(Given::Table(Table::from_columns("ages", header, columns))),
+            "ancestral" => {
+                self.ancestral =
+                    Some(Given::Table(Table::from_columns("ancestral", header, columns)))
+            }
+            _ => return Err(unknown(name)),
+        }
+        Ok(self)
+    }
+
+    /// Whether a file holds the trees of one locus as CLUES2's times, and so is no source of sites.
+    pub fn is_times_file(path: &std::path::Path) -> Result<bool> {
+        Ok(TreeFormat::of(path)? == TreeFormat::Times)
+    }
+
+    /// Refuses options that would have no effect.
+    pub(super) fn check(&self) -> Result<()> {
+        let (trees, calls, ages) = (&self.tree_options, &self.call_options, &self.age_options);
+        require!(
+            self.trees.is_some() || self.genotypes.is_some(),
+            "genotypes",
+            "give a file of genotypes, of trees, or both"
+        );
+        let of_trees = [
+            ("derived", trees.derived.is_some()),
+            ("mutations", trees.mutations.is_some()),
+            ("offset", trees.offset.is_some()),
+            ("burn_in", trees.burn_in > 0),
+            ("leaves", !self.leaves.is_empty()),
+            ("leaf_names", self.leaf_names.is_some()),
+            ("chrom", self.chrom.is_some()),
+        ];
+        let of_genotypes = [
+            ("ages", self.ages.is_some()),
+            ("age_column", ages.age_column.is_some()),
+            ("groups", !self.groups.is_empty()),
+            ("field", calls.field.is_some()),
+            ("ancestry", calls.ancestry.is_some()),
+            ("ancestral", self.ancestral_from_info),
+        ];
+        for (options, file, kind) in
+            [(&of_trees[..], &self.trees, "trees"), (&of_genotypes, &self.genotypes, "genotypes")]
+        {
+            for &(name, is_set) in options {
+                require!(!is_set || file.is_some(), name, "needs a file of {kind}");
+            }
+        }
+        Ok(())
+    }
+}
+
+impl Source {
+    /// The files that are read, and those that may be.
+    pub fn files(&self) -> Vec<PathBuf> {
+        let tables = [&self.ages, &self.ancestral].map(|given| match given {
+            Some(Given::File(path)) => Some(path.clone()),
+            _ => None,
+        });
+        let named = [
+            &self.trees,
+            &self.tree_options.derived,
+            &self.tree_options.mutations,
+            &self.leaf_names,
+            &self.genotypes,
+            &tables[0],
+            &tables[1],
+        ];
+        let named =
+            || named.into_iter().flatten().cloned().chain(self.leaves.iter().map(PathBuf::from));
+        let companions = [
+            "mut",
+            "sites",
+            "snp",
+            "ind",
+            "anno",
+            "geno",
+            "tgeno",
+            "eigenstratgeno",
+            "packedancestrymapgeno",
+        ];
+        let beside = named()
+            .flat_map(|path| companions.map(|extension| sibling(&path, &[extension])))
+            .flatten();
+        named().chain(beside).filter(|path| path.exists()).collect()
+    }
+}
+
+fn parse<T: FromStr>(
+    name: &'static str,
+    value: &str,
+    wanted: &str,
+    is_valid: impl Fn(&T) -> bool,
+) -> Result<T> {
+    value
+        .trim()
+        .parse()
+        .ok()
+        .filter(is_valid)
+        .ok_or_else(|| Error::argument(name, format!("must be {wanted}, not {value:?}")))
+}
+
+fn unknown(name: &str) -> Error {
+    Error::argument(
+        "source",
+        format!("{name:?} is not one of its options, or does not take such a value"),
+    )
+}

@@ -1,0 +1,116 @@
+use crate::formats::genotypes::Field;
+use crate::formats::listed;
+use crate::{Evidence, Variant};
+
+/// The evidence at one site, and how it was come by.
+#[derive(Clone, Debug, Default)]
+#[non_exhaustive]
+pub struct Site {
+    /// Its `allele` is the one that the evidence treats as derived.
+    pub variant: Variant,
+    pub evidence: Evidence,
+    /// Whether the trees, or a known ancestral allele, say that it is.
+    pub polarised: bool,
+    pub trees: Option<TreeReport>,
+    pub genotypes: Option<GenotypeReport>,
+}
+
+#[derive(Clone, Debug, Default)]
+#[non_exhaustive]
+pub struct TreeReport {
+    /// For each chosen leaf, whether it is derived after any flips. Empty for `.timeb`.
+    pub carriers: Vec<bool>,
+    /// The leaves whose alleles were changed, to make the carriers a clade.
+    pub flipped: Vec<usize>,
+    /// The alleles' roles are the opposite of those that the file first states.
+    pub swapped: bool,
+    /// Sampled trees left out because the site maps to no single branch of them.
+    pub unmapped: usize,
+    /// The chosen leaves' names, where known.
+    pub names: std::sync::Arc<[String]>,
+}
+
+/// What became of each individual in the genotypes.
+#[derive(Clone, Debug, Default)]
+#[non_exhaustive]
+pub struct GenotypeReport {
+    /// For each of the evidence's samples, its index in `names`.
+    pub individuals: Vec<usize>,
+    pub names: std::sync::Arc<[String]>,
+    pub fields: Vec<Field>,
+    pub without_age: usize,
+    pub in_other_groups: usize,
+    /// Those that are leaves of the trees, and count there.
+    pub in_trees: usize,
+    pub without_genotype: usize,
+    /// Used as one allele, though written as two.
+    pub pseudo_haploid: usize,
+    /// Rows of the ages that name nobody in the genotypes.
+    pub ages_unused: usize,
+}
+
+impl GenotypeReport {
+    /// Such as `GP`, or `PL+GT` if some samples had only the second.
+    pub fn field(&self) -> String {
+        self.fields.iter().map(|field| field.name()).collect::<Vec<_>>().join("+")
+    }
+}
+
+impl Site {
+    /// How the evidence was read, as whole sentences.
+    pub fn notes(&self) -> Vec<String> {
+        let Variant { allele, other_allele, .. } = &self.variant;
+        let mut notes = Vec::new();
+        if !allele.is_empty() {
+            let role = if self.polarised { "the ancestral" } else { "the reference" };
+            notes.push(format!(
+                "At {}, allele {allele} against {role} {other_allele}.",
+                self.variant
+            ));
+        }
+        if let Some(trees) = &self.trees {
+            if trees.swapped {
+                notes.push("The site is flipped: the trees show its stated ancestral allele to be the derived one.".into());
+            }
+            if !trees.flipped.is_empty() {
+                let (count, leaves) = (trees.flipped.len(), listed(&trees.flipped));
+                notes.push(format!(
+                    "Flipped {count} of the {} leaves, to make the carriers a clade: {leaves}.",
+                    trees.carriers.len()
+                ));
+            }
+            if trees.unmapped > 0 {
+                notes.push(format!("Left out {} sampled trees, in which the site maps to no single branch or to another.", trees.unmapped));
+            }
+        }
+        if let Some(report) = &self.genotypes {
+            let counts = [
+                (report.pseudo_haploid, "of them pseudo-haploid"),
+                (report.without_age, "without an age"),
+                (report.without_genotype, "without a genotype"),
+                (report.in_other_groups, "in other groups"),
+                (report.in_trees, "counted in the trees instead"),
+                (report.ages_unused, "more with an age but not in the file"),
+            ];
+            let counts = counts
+                .iter()
+                .filter(|count| count.0 > 0)
+                .map(|(count, what)| format!("; {} {what}", grouped(*count)));
+            notes.push(format!(
+                "Genotypes from {}: {} samples used{}.",
+                report.field(),
+                grouped(report.individuals.len()),
+                counts.collect::<String>()
+            ));
+        }
+        notes
+    }
+}
+
+fn grouped(count: usize) -> String {
+    if count < 1000 {
+        count.to_string()
+    } else {
+        format!("{},{:03}", grouped(count / 1000), count % 1000)
+    }
+}
