@@ -26,6 +26,12 @@ typedef struct clues_fit clues_fit;
 // on its context.
 typedef struct clues_posterior clues_posterior;
 
+// Which files of trees and genotypes to read, and how.
+typedef struct clues_source clues_source;
+
+// A scan's results: a row for each site. It does not depend on its context or its source.
+typedef struct clues_table clues_table;
+
 // What a call returns. The numbers are fixed for good; later versions may add more.
 typedef int32_t clues_status;
 
@@ -37,6 +43,9 @@ typedef int32_t clues_fit_field;
 
 // A number that `clues_fit_get_epoch` gives.
 typedef int32_t clues_epoch_field;
+
+// Hears, on the calling thread, how far a job has come, from 0 to 1. Anything but 0 cancels it.
+typedef int32_t (*clues_progress)(double share, void *data);
 
 #define CLUES_OK 0
 
@@ -71,7 +80,7 @@ typedef int32_t clues_epoch_field;
 
 #define CLUES_STATUS_NOT_CONVERGED 2
 
-// The data cannot pin s down: a 95% interval reaches a bound of the search.
+// The data cannot pin s down: a 95% interval holds 0 and reaches a bound of the search.
 #define CLUES_STATUS_UNIDENTIFIED 3
 
 // An estimate lies on a bound of the search.
@@ -294,6 +303,53 @@ clues_status clues_posterior_get_matrix(const clues_posterior *posterior,
                                         double *probabilities,
                                         size_t bins,
                                         size_t generations);
+
+clues_status clues_source_new(clues_source **source);
+
+void clues_source_free(clues_source *source);
+
+// Sets an option by name, such as "genotypes", "ages", "generation_time", "trees" or "region".
+// The manual's page on sources lists them.
+clues_status clues_source_set(clues_source *source, const char *name, const char *value);
+
+// Replaces the context's evidence with that at one site, such as "2:136608646" or "rs4988235".
+// `position` may be NULL if there is only one. A fit's summary then says how it was read.
+clues_status clues_context_read_site(clues_context *context,
+                                     const clues_source *source,
+                                     const char *position);
+
+// Sets at how many values of s, from -s_max to s_max, a scan gives each site's likelihood too.
+clues_status clues_context_set_curve_points(clues_context *context, size_t points);
+
+// Fits the context's model, whose frequency must be unknown, at every site of the source. The
+// context's own evidence plays no part. `progress` may be NULL; it is passed `data`.
+clues_status clues_scan(const clues_context *context,
+                        const clues_source *source,
+                        clues_progress progress,
+                        void *data,
+                        clues_table **table);
+
+void clues_table_free(clues_table *table);
+
+clues_status clues_table_get_shape(const clues_table *table, size_t *rows, size_t *columns);
+
+// A column's name, which lives as long as the table. Later versions may add columns anywhere.
+clues_status clues_table_get_name(const clues_table *table, size_t column, const char **name);
+
+// Copies a column of numbers, such as "pos", "s" or "p_value". Where a row has no value, as its
+// status explains, `missing` stands in.
+clues_status clues_table_get_numbers(const clues_table *table,
+                                     const char *column,
+                                     double missing,
+                                     double *values,
+                                     size_t rows);
+
+// One row of a column of text, such as "id", "allele" or "status". The string is empty if there
+// is none, and lives as long as the table.
+clues_status clues_table_get_text(const clues_table *table,
+                                  const char *column,
+                                  size_t row,
+                                  const char **text);
 
 #ifdef __cplusplus
 }  // extern "C"

@@ -1,6 +1,6 @@
 #!/bin/sh
 # Installs what building and testing need, on Debian and Ubuntu. Elsewhere it lists what is missing.
-# Usage: setup.sh [R package]...
+# Usage: setup.sh (compilers | R | r:PACKAGE | python | PROGRAM)...
 set -eu
 
 if ! command -v cargo > /dev/null; then
@@ -15,13 +15,22 @@ need() {
   packages="$packages $2"
 }
 
-command -v cc > /dev/null && command -v c++ > /dev/null || need "C and C++ compilers" build-essential
-if ! command -v R > /dev/null || [ ! -f "$(Rscript -e 'cat(R.home("include"))')/R.h" ]; then
-  need "R 4.2 or later, with its headers" r-base-dev
-fi
-installed=$(Rscript -e 'writeLines(.packages(all.available = TRUE))' 2> /dev/null || true)
-for package in "$@"; do
-  echo "$installed" | grep -qxF "$package" || need "the R package $package" "r-cran-$package"
+has() { command -v "$1" > /dev/null; }
+
+for wanted in "$@"; do
+  case $wanted in
+    compilers) has cc && has c++ || need "C and C++ compilers" build-essential ;;
+    R)
+      has Rscript && [ -f "$(Rscript -e 'cat(R.home("include"))')/R.h" ] ||
+        need "R 4.2 or later, with its headers" "r-base-dev fonts-dejavu-core"
+      ;;
+    r:*)
+      : "${installed:=$(Rscript -e 'writeLines(.packages(all.available = TRUE))' 2> /dev/null || true)}"
+      echo "$installed" | grep -qxF "${wanted#r:}" || need "the R package ${wanted#r:}" "r-cran-${wanted#r:}"
+      ;;
+    python) python3 -c 'import ensurepip' 2> /dev/null || need "Python 3, with venv" python3-venv ;;
+    *) env "$wanted" --version > /dev/null 2>&1 || need "$wanted" "$wanted" ;;
+  esac
 done
 [ -n "$packages" ] || exit 0
 
@@ -34,4 +43,4 @@ echo "Installing them with apt-get:$packages"
 [ "$(id -u)" = 0 ] && sudo="" || sudo=sudo
 $sudo apt-get update -qq
 # shellcheck disable=SC2086
-$sudo env DEBIAN_FRONTEND=noninteractive apt-get install -y -qq --no-install-recommends $packages fonts-dejavu-core
+$sudo env DEBIAN_FRONTEND=noninteractive apt-get install -y -qq --no-install-recommends $packages

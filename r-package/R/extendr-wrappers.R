@@ -17,3 +17,13 @@ rust_profiles <- function(inputs, s, threads) .Call(wrap__rust_profiles, inputs,
 rust_intervals <- function(inputs, level, threads) .Call(wrap__rust_intervals, inputs, level, threads)
 
 rust_trajectory <- function(inputs, s, levels, bins, threads) .Call(wrap__rust_trajectory, inputs, s, levels, bins, threads)
+
+rust_is_times_file <- function(path) .Call(wrap__rust_is_times_file, path)
+
+rust_read_site <- function(options, position) .Call(wrap__rust_read_site, options, position)
+
+rust_read_ages <- function(path, generation_time, id_column, age_column, group_column) .Call(wrap__rust_read_ages, path, generation_time, id_column, age_column, group_column)
+
+rust_scan <- function(options, inputs, curve_points, part, progress, threads) .Call(wrap__rust_scan, options, inputs, curve_points, part, progress, threads)
+
+rust_adjust <- function(log10_p) .Call(wrap__rust_adjust, log10_p)

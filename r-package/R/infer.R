@@ -8,7 +8,8 @@ fit_format <- 1L
 #' allele have fitness `1`, `1 + hs` and `1 + s`. The likelihood is that of the exact
 #' Wright-Fisher chain, so there is no grid to choose.
 #'
-#' @param trees A CLUES2 times file, or a data frame like that of [clues_read_times()]: an
+#' @param trees A file of [Relate, SINGER or tskit][clues_sources], or of CLUES2's times. Or a
+#'   data frame like that of [clues_read_trees()]: an
 #'   `event` (`derived_coalescence`, `ancestral_coalescence`, `join`, `derived_leaf` or
 #'   `ancestral_leaf`), its `time` in generations, and the `tree` if there are several. Modern
 #'   leaves need no row. Several trees are taken to be draws from a posterior under neutrality.
@@ -31,7 +32,11 @@ fit_format <- 1L
 #' @param s_max The largest `|s|` to consider.
 #' @param generation_time Years in a generation. With it, the samples' ages are read as years,
 #'   unless their column is named `generation`. All other times stay in generations.
-#' @param allele The derived allele's name, for printing and plots.
+#' @param allele The derived allele's name, for printing and plots, if the input has none.
+#' @param genotypes,ages A VCF, BCF or EIGENSTRAT set, and a table of its samples' ages.
+#' @param position The site to take from `genotypes`, or from a file of trees with several: a
+#'   position, `"2:136608646"`, or an id.
+#' @param ... More [options for those files][clues_sources].
 #' @param threads The number of threads; 0 is one for each core.
 #' @return A `clues_fit`, which holds its own inputs and survives [saveRDS()]. See
 #'   [its methods][summary.clues_fit()], [plot.clues_fit()], [clues_trajectory()] and
@@ -53,32 +58,26 @@ fit_format <- 1L
 #' @export
 clues_infer <- function(trees = NULL, samples = NULL, frequency = NULL,
                         n_haploid = NULL, n_diploid = NULL, cutoff = NULL, breaks = NULL,
-                        h = 0.5, s_max = 0.1, generation_time = NULL, allele = "derived",
+                        h = 0.5, s_max = 0.1, generation_time = NULL, allele = NULL,
+                        genotypes = NULL, ages = NULL, position = NULL, ...,
                         threads = getOption("clues.threads", 0)) {
-  size <- Filter(Negate(is.null), list(n_haploid = n_haploid, n_diploid = n_diploid))
-  if (length(size) != 1) {
-    abort_argument("n_haploid", "give the population size as exactly one of this and `n_diploid`")
-  }
-  allele <- check_string(allele, "allele")
+  model <- as_model(n_haploid, n_diploid, cutoff, breaks, h, s_max)
   generation_time <- check_number(generation_time, "generation_time", optional = TRUE)
-  inputs <- list(
-    trees = as_trees(trees),
-    samples = as_samples(samples, generation_time),
-    frequency = as_frequency(frequency),
-    sizes = as_sizes(size[[1]], names(size)),
-    cutoff = as.double(check_number(cutoff, "cutoff", optional = TRUE)),
-    breaks = check_numbers(breaks, "breaks"),
-    h = check_number(h, "h"),
-    s_max = check_number(s_max, "s_max")
-  )
-  fit <- unwrap(rust_fit(inputs, check_count(threads, "threads")), c(size = names(size)))
+  options <- list(genotypes = genotypes, ages = ages, ...)
+  evidence <- as_evidence(trees, samples, generation_time, position, options)
+  allele <- c(if (!is.null(allele)) check_string(allele, "allele"), evidence$allele, "derived")[1]
+  inputs <- c(evidence[c("trees", "samples")], list(frequency = as_frequency(frequency)), model)
+  new_fit(inputs, allele, generation_time, evidence$notes, threads)
+}
 
+new_fit <- function(inputs, allele, generation_time, input_notes, threads) {
+  fit <- unwrap(rust_fit(inputs, check_count(threads, "threads")), c(size = inputs$size_argument))
   fit$epochs <- list2DF(fit$epochs)
   terms <- term_names(fit)
   fit$covariance <- matrix(fit$covariance, length(terms), dimnames = list(terms, terms))
   more <- list(
     p_value = exp(fit$log_p), allele = allele, generation_time = generation_time,
-    inputs = inputs, format = fit_format
+    input_notes = input_notes, inputs = inputs, format = fit_format
   )
   structure(c(fit, more), class = "clues_fit")
 }

@@ -1,5 +1,64 @@
 # Each function here takes an argument in any of its forms, and gives the one that a fit stores.
 
+as_model <- function(n_haploid, n_diploid, cutoff, breaks, h, s_max) {
+  size <- Filter(Negate(is.null), list(n_haploid = n_haploid, n_diploid = n_diploid))
+  if (length(size) != 1) {
+    abort_argument("n_haploid", "give the population size as exactly one of this and `n_diploid`")
+  }
+  list(
+    sizes = as_sizes(size[[1]], names(size)),
+    size_argument = names(size),
+    cutoff = as.double(check_number(cutoff, "cutoff", optional = TRUE)),
+    breaks = check_numbers(breaks, "breaks"),
+    h = check_number(h, "h"),
+    s_max = check_number(s_max, "s_max")
+  )
+}
+
+as_evidence <- function(trees, samples, generation_time, position, options) {
+  if (is_string(trees) && !unwrap(rust_is_times_file(check_path(trees)))) {
+    options$trees <- trees
+    trees <- NULL
+  }
+  site <- NULL
+  if (length(as_options(options)) > 0 || !is.null(position)) {
+    site <- read_site(c(options, list(generation_time = generation_time)), position)
+  }
+  if (is.null(trees)) {
+    trees <- site$trees
+  }
+  tables <- c(if (is.data.frame(samples) || is.matrix(samples)) list(samples) else samples)
+  tables <- c(as.list(tables), if (is.null(options$trees)) list(site$samples))
+  parts <- Filter(length, c(list(trees), tables))
+  alleles <- Find(length, lapply(parts, attr, "alleles"))
+  tables <- lapply(tables, reconcile, alleles, attr(trees, "leaves"))
+  # The library has already done that for genotypes that it read beside the trees.
+  tables <- c(tables, if (!is.null(options$trees)) list(site$samples))
+  list(
+    trees = as_trees(trees),
+    samples = as_samples(tables, generation_time),
+    allele = alleles[["allele"]],
+    notes = unique(unlist(lapply(parts, attr, "notes")))
+  )
+}
+
+# Fits samples that were read apart to the trees: one allele is derived, and nobody counts twice.
+reconcile <- function(samples, alleles, leaves) {
+  own <- attr(samples, "alleles")
+  if (is.data.frame(samples) && "sample" %in% names(samples)) {
+    samples <- samples[!samples$sample %in% c(leaves, sub("[_.-][012]$", "", leaves)), ]
+  }
+  if (!is.null(own) && !setequal(own, alleles)) {
+    abort("evidence", "the inputs have different alleles: ", toString(alleles), "; ", toString(own))
+  }
+  if (!is.null(own) && own[["allele"]] != alleles[["allele"]]) {
+    haploid <- is.na(samples$l2)
+    samples[haploid, c("l0", "l1")] <- samples[haploid, c("l1", "l0")]
+    samples[!haploid, c("l0", "l2")] <- samples[!haploid, c("l2", "l0")]
+  }
+  if (!identical(nrow(samples), 0L) || is.null(leaves)) samples
+}
+
 as_trees <- function(trees) {
   if (is_string(trees)) {
     return(clues_read_times(trees))
@@ -42,8 +101,13 @@ as_samples <- function(samples, generation_time) {
 
 # A column as text that loses no digit, so that data frames and files share one reader.
 as_cells <- function(column) {
-  cells <- if (is.numeric(column)) sprintf("%.17g", column) else enc2utf8(as.character(column))
-  replace(cells, is.na(column), "")
+  cells <- if (is.numeric(column)) exact(column) else enc2utf8(as.character(column))
+  replace(as.character(cells), is.na(column), "")
+}
+
+exact <- function(x) {
+  short <- sprintf("%.15g", replace(x, is.na(x), 0))
+  ifelse(as.double(short) == x, short, sprintf("%.17g", x))
 }
 
 as_frequency <- function(frequency) {
@@ -53,15 +117,14 @@ as_frequency <- function(frequency) {
   if (!is.numeric(frequency) || !length(frequency) %in% 1:2 || anyNA(frequency)) {
     abort_argument("frequency", "must be a number, a count such as \"47/100\", or NULL if unknown")
   }
-  short <- sprintf("%.15g", frequency)
-  paste(ifelse(as.double(short) == frequency, short, as_cells(frequency)), collapse = "/")
+  paste(exact(frequency), collapse = "/")
 }
 
 as_sizes <- function(sizes, argument) {
   per_individual <- c(n_haploid = 1, n_diploid = 2)
   if (is_string(sizes)) {
     sizes <- tryCatch(clues_read_coal(sizes), clues_error_argument = function(error) {
-      abort_argument(argument, "pass `clues_read_coal(path, group)`, with ", conditionMessage(error))
+      abort_argument(argument, "use `clues_read_coal(path, group)`. ", conditionMessage(error))
     })
   } else if (is.matrix(sizes)) {
     sizes <- as.data.frame(sizes)

@@ -85,7 +85,8 @@ status_field <- function(fit) {
 }
 
 notes_fields <- function(fit) {
-  stats::setNames(fit$notes, rep("Note", length(fit$notes)))
+  labels <- rep(c("Note", "Input"), c(length(fit$notes), length(fit$input_notes)))
+  stats::setNames(c(fit$notes, fit$input_notes), labels)
 }
 
 print_fields <- function(fields) {

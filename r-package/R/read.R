@@ -21,9 +21,12 @@ tree_events <- c(
 #' head(clues_read_samples(clues_example("genotypes.txt")))
 #' @export
 clues_read_times <- function(path) {
-  trees <- list2DF(unwrap(rust_read_times(check_path(path))))
-  trees$event <- structure(trees$event, levels = tree_events, class = "factor")
-  trees
+  tree_frame(unwrap(rust_read_times(check_path(path))))
+}
+
+tree_frame <- function(columns) {
+  columns$event <- structure(columns$event, levels = tree_events, class = "factor")
+  list2DF(columns)
 }
 
 #' @rdname clues_read_times
@@ -46,6 +49,10 @@ clues_read_coal <- function(path, group = NULL) {
 #' allele is now at 0.75. `times.txt` is the true gene tree of 100 modern haplotypes,
 #' `genotypes.txt` holds 200 ancient diploids sequenced to a depth of 3, and `haplotypes.txt`
 #' holds 150 ancient haplotypes.
+#'
+#' `panel.vcf.gz` has 200 unlinked SNPs in 300 pseudo-haploid individuals, whose ages in years are
+#' in `ages.tsv`, at 28 years a generation. There are 10,000 haploids, and two of the SNPs have
+#' `s` of 0.05; their ids start with `sweep`.
 #'
 #' @param file One of those names.
 #' @return The file's path.

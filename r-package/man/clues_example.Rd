@@ -18,6 +18,11 @@ allele is now at 0.75. \code{times.txt} is the true gene tree of 100 modern hapl
 \code{genotypes.txt} holds 200 ancient diploids sequenced to a depth of 3, and \code{haplotypes.txt}
 holds 150 ancient haplotypes.
 }
+\details{
+\code{panel.vcf.gz} has 200 unlinked SNPs in 300 pseudo-haploid individuals, whose ages in years are
+in \code{ages.tsv}, at 28 years a generation. There are 10,000 haploids, and two of the SNPs have
+\code{s} of 0.05; their ids start with \code{sweep}.
+}
 \examples{
 clues_example("times.txt")
 }

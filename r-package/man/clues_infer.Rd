@@ -15,12 +15,17 @@ clues_infer(
   h = 0.5,
   s_max = 0.1,
   generation_time = NULL,
-  allele = "derived",
+  allele = NULL,
+  genotypes = NULL,
+  ages = NULL,
+  position = NULL,
+  ...,
   threads = getOption("clues.threads", 0)
 )
 }
 \arguments{
-\item{trees}{A CLUES2 times file, or a data frame like that of \code{\link[=clues_read_times]{clues_read_times()}}: an
+\item{trees}{A file of \link[=clues_sources]{Relate, SINGER or tskit}, or of CLUES2's times. Or a
+data frame like that of \code{\link[=clues_read_trees]{clues_read_trees()}}: an
 \code{event} (\code{derived_coalescence}, \code{ancestral_coalescence}, \code{join}, \code{derived_leaf} or
 \code{ancestral_leaf}), its \code{time} in generations, and the \code{tree} if there are several. Modern
 leaves need no row. Several trees are taken to be draws from a posterior under neutrality.}
@@ -54,7 +59,14 @@ sample's age, and with trees at least 1,000.}
 \item{generation_time}{Years in a generation. With it, the samples' ages are read as years,
 unless their column is named \code{generation}. All other times stay in generations.}
 
-\item{allele}{The derived allele's name, for printing and plots.}
+\item{allele}{The derived allele's name, for printing and plots, if the input has none.}
+
+\item{genotypes, ages}{A VCF, BCF or EIGENSTRAT set, and a table of its samples' ages.}
+
+\item{position}{The site to take from \code{genotypes}, or from a file of trees with several: a
+position, \code{"2:136608646"}, or an id.}
+
+\item{...}{More \link[=clues_sources]{options for those files}.}
 
 \item{threads}{The number of threads; 0 is one for each core.}
 }

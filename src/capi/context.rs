@@ -7,6 +7,7 @@ use libc::c_char;
 use super::boundary::{Out, array, clues_status, given, guard, handle, string};
 use crate::error::require;
 use crate::formats::{self, SampleOptions};
+use crate::source::Site;
 use crate::{
     Error, Event, EventKind, Evidence, GeneTree, Locus, Model, PresentFrequency, Result, Runtime,
     Sample, Sizes,
@@ -18,17 +19,29 @@ pub struct clues_context {
     model: Model,
     sized: bool,
     evidence: Evidence,
-    runtime: Runtime,
+    /// The site that the evidence came from, if any, without that evidence.
+    pub(super) site: Site,
+    pub(super) curve_points: usize,
+    pub(super) runtime: Runtime,
     /// Kept until the set-up changes, with its grids and its maximum.
     locus: Option<Locus>,
 }
 
 impl clues_context {
-    pub(super) fn locus(&mut self) -> Result<&Locus> {
+    pub(super) fn model(&self) -> Result<&Model> {
         require!(self.sized, "size", "is not set: call clues_context_set_size first");
+        Ok(&self.model)
+    }
+
+    pub(super) fn replace_evidence(&mut self, mut site: Site) {
+        self.model.allele = site.variant.named_allele();
+        (self.evidence, self.site) = (std::mem::take(&mut site.evidence), site);
+    }
+
+    pub(super) fn locus(&mut self) -> Result<&Locus> {
         let locus = match self.locus.take() {
             Some(locus) => locus,
-            None => Locus::new(self.model.clone(), self.evidence.clone(), &self.runtime)?,
+            None => Locus::new(self.model()?.clone(), self.evidence.clone(), &self.runtime)?,
         };
         Ok(self.locus.insert(locus))
     }
@@ -39,7 +52,7 @@ impl clues_context {
 }
 
 /// Applies a setter, which must change nothing if it fails.
-fn set(
+pub(super) fn set(
     context: Option<&mut clues_context>,
     change: impl FnOnce(&mut clues_context) -> Result<()>,
 ) -> clues_status {
@@ -62,9 +75,17 @@ fn finite(value: f64, name: &'static str) -> Result<f64> {
 unsafe extern "C" fn clues_context_new(context: *mut *mut clues_context) -> clues_status {
     guard(|| {
         let model = Model::new(Sizes::constant(1.0)?);
-        let (evidence, runtime) = Default::default();
+        let (evidence, site, curve_points, runtime) = Default::default();
         let out = unsafe { Out::one(context, "context") }?;
-        out.set(handle(clues_context { model, sized: false, evidence, runtime, locus: None }))
+        out.set(handle(clues_context {
+            model,
+            sized: false,
+            evidence,
+            site,
+            curve_points,
+            runtime,
+            locus: None,
+        }))
     })
 }
 
@@ -270,7 +291,7 @@ unsafe extern "C" fn clues_context_add_samples(
 #[unsafe(no_mangle)]
 extern "C" fn clues_context_clear_evidence(context: Option<&mut clues_context>) -> clues_status {
     set(context, |context| {
-        context.evidence = Evidence::default();
+        context.replace_evidence(Site::default());
         Ok(())
     })
 }

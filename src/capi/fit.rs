@@ -96,8 +96,9 @@ unsafe extern "C" fn clues_estimate(
 ) -> clues_status {
     guard(|| {
         let out = unsafe { Out::one(fit, "fit") }?;
-        let fit = given(context, "context")?.locus()?.fit()?;
-        out.set(handle(clues_fit { summary: c_string(&fit.to_string()), fit }))
+        let context = given(context, "context")?;
+        let fit = context.locus()?.fit()?;
+        out.set(handle(clues_fit { summary: c_string(&format!("{fit}{}", context.site)), fit }))
     })
 }
 

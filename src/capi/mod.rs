@@ -9,6 +9,7 @@ mod boundary;
 mod context;
 mod fit;
 mod posterior;
+mod source;
 
 use libc::c_char;
 

@@ -13,14 +13,22 @@ pub struct Variant {
 }
 
 impl Variant {
+    pub fn named_allele(&self) -> Option<String> {
+        Some(self.allele.clone()).filter(|allele| !allele.is_empty())
+    }
+
     pub(crate) fn swap_alleles(&mut self) {
         std::mem::swap(&mut self.allele, &mut self.other_allele);
     }
 
-    /// A chromosome's name as it is compared: `chrX` and `x` are the same.
+    /// A chromosome's name as it is compared: `chr2`, `2` and `2.0` are the same.
     pub(crate) fn chrom_key(name: &str) -> String {
         let name = name.to_ascii_uppercase();
-        name.strip_prefix("CHR").filter(|rest| !rest.is_empty()).unwrap_or(&name).to_owned()
+        let name = name.strip_prefix("CHR").filter(|rest| !rest.is_empty()).unwrap_or(&name);
+        name.parse::<f64>()
+            .ok()
+            .filter(|number| number.fract() == 0.0)
+            .map_or_else(|| name.to_owned(), |number| number.to_string())
     }
 }
 

@@ -2,6 +2,7 @@
 
 use std::fs::File;
 use std::io::{self, BufRead, BufReader, Read, Seek, SeekFrom};
+use std::ops::Range;
 use std::path::{Path, PathBuf};
 
 use super::text::is_blank;
@@ -87,7 +88,9 @@ impl Input {
 /// A text file too large to hold, one line at a time. Blank lines are skipped.
 pub struct Lines {
     pub input: Input,
-    line: String,
+    /// Up to a line feed. In a file from an old Mac that is many lines, ended by carriage returns.
+    buffer: String,
+    line: Range<usize>,
     number: usize,
 }
 
@@ -97,22 +100,37 @@ impl Lines {
     }
 
     pub fn new(input: Input) -> Self {
-        Self { input, line: String::new(), number: 0 }
+        Self { input, buffer: String::new(), line: 0..0, number: 0 }
     }
 
     /// Moves to the next line, if there is one.
     pub fn advance(&mut self) -> Result<bool> {
         loop {
-            self.line.clear();
             self.number += 1;
-            match (&mut self.input.bytes).take(limits::LINE as u64).read_line(&mut self.line) {
-                Ok(0) => return Ok(false),
-                Ok(limits::LINE) => {
-                    return Err(self.error(format!("is longer than {} bytes", limits::LINE)));
+            let mut start = self.line.end + 1;
+            if self
+                .buffer
+                .get(start..)
+                .is_none_or(|rest| rest.trim_matches(['\r', '\n']).is_empty())
+            {
+                self.buffer.clear();
+                (self.line, start) = (0..0, 0);
+                match (&mut self.input.bytes).take(limits::LINE as u64).read_line(&mut self.buffer)
+                {
+                    Ok(0) => return Ok(false),
+                    Ok(limits::LINE) => {
+                        return Err(self.error(format!("is longer than {} bytes", limits::LINE)));
+                    }
+                    Ok(_) => {}
+                    Err(error) => return Err(self.error(error)),
                 }
-                Ok(_) if is_blank(self.line()) => {}
-                Ok(_) => return Ok(true),
-                Err(error) => return Err(self.error(error)),
+            }
+            self.line = start
+                ..self.buffer[start..]
+                    .find('\r')
+                    .map_or(self.buffer.len(), |length| start + length);
+            if !is_blank(self.line()) {
+                return Ok(true);
             }
         }
     }
@@ -128,12 +146,12 @@ impl Lines {
     }
 
     pub fn line(&self) -> &str {
-        self.line.trim_start_matches('\u{feff}').trim()
+        self.buffer[self.line.clone()].trim_start_matches('\u{feff}').trim()
     }
 
     /// Whether the line has its ending, which the last line of a file that was cut short lacks.
     pub fn is_terminated(&self) -> bool {
-        self.line.ends_with('\n')
+        self.line.end < self.buffer.len() || self.buffer.ends_with('\n')
     }
 
     pub fn error(&self, problem: impl ToString) -> Error {

@@ -31,7 +31,7 @@ impl Row {
     }
 
     pub fn is_missing(&self, column: usize) -> bool {
-        ["", ".", "..", "na", "n/a", "#n/a"]
+        ["", ".", "..", "na", "nan", "n/a", "#n/a"]
             .iter()
             .any(|word| self.cell(column).eq_ignore_ascii_case(word))
     }
@@ -89,11 +89,12 @@ impl Table {
             .filter(|(row, comment)| !comment && !above.contains(&row.cells))
             .map(|row| row.0)
             .collect();
-        let Some(width) = rows.iter().map(|row| row.cells.len()).min() else {
+        let widths = rows.iter().map(|row| row.cells.len());
+        let Some((width, widest)) = widths.clone().min().zip(widths.max()) else {
             return Err(text.origin.error(None, "has no rows of data"));
         };
         let fits = |cells: &Vec<String>| {
-            headed.is_some() || cells.len() > 1 && (width - 1..=width).contains(&cells.len())
+            headed.is_some() || cells.len() > 1 && (width - 1..=widest).contains(&cells.len())
         };
         let mut header = above.into_iter().rfind(fits).unwrap_or_default();
         if header.len() + 1 == width && !header.is_empty() {
@@ -105,8 +106,12 @@ impl Table {
 
     fn new(origin: Origin, header: Vec<String>, rows: Vec<Row>) -> Self {
         let mut cells = rows.iter().flat_map(|row| &row.cells);
-        let decimal_comma = cells
-            .any(|cell| cell.contains(',') && number(cell).is_some() && !may_group_thousands(cell));
+        let decimal_comma = cells.any(|cell| {
+            cell.contains(',')
+                && !cell.contains('.')
+                && number(cell).is_some()
+                && !may_group_thousands(cell)
+        });
         Self { origin, header, rows, decimal_comma }
     }
 

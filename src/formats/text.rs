@@ -61,15 +61,30 @@ pub fn is_comment(line: &str) -> bool {
     rest.is_some_and(|rest| !ERRORS.iter().any(|error| rest.starts_with(error)))
 }
 
-/// A number as people write it: with a decimal point or comma, and either minus sign.
+/// A number as people write it: with either minus sign, a decimal point or comma and, before
+/// one of those, the other between thousands.
 pub fn number(text: &str) -> Option<f64> {
-    text.parse().ok().or_else(|| text.replace(',', ".").replace('\u{2212}', "-").parse().ok())
+    text.parse().ok().or_else(|| {
+        let text = text.replace('\u{2212}', "-").replace(['\u{a0}', '\u{202f}'], "");
+        let (whole, decimals) = text.rsplit_once([',', '.']).unwrap_or((&text, ""));
+        let between = if text[whole.len()..].starts_with(',') { '.' } else { ',' };
+        let is_grouped = whole.split(between).skip(1).all(|group| group.len() == 3);
+        let plain = if whole.len() == text.len() {
+            text.clone()
+        } else {
+            format!("{}.{decimals}", whole.replace(between, ""))
+        };
+        plain.parse().ok().filter(|_| is_grouped)
+    })
 }
 
 /// Whether a comma in this number could as well be separating thousands.
 pub fn may_group_thousands(text: &str) -> bool {
     text.trim_start_matches('-').split_once(',').is_some_and(|(whole, rest)| {
-        (1..=3).contains(&whole.len()) && !whole.starts_with('0') && rest.len() == 3
+        (1..=3).contains(&whole.len())
+            && !whole.starts_with('0')
+            && rest.len() == 3
+            && !text.contains('.')
     })
 }
 

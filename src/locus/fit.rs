@@ -137,8 +137,11 @@ impl Locus {
                 se: covariance[[i, i]].map(f64::sqrt),
                 interval,
                 at_bound: s.abs() >= bound,
-                unidentified: (interval.lower..=interval.upper).contains(&0.0) && [interval.lower, interval.upper].iter().any(|&end| end.abs() >= bound && end != s),
-cut_off: interval.lower <= -bound || interval.upper >= bound,
+                unidentified: (interval.lower..=interval.upper).contains(&0.0)
+                    && [interval.lower, interval.upper]
+                        .iter()
+                        .any(|&end| end.abs() >= bound && end != s),
+                cut_off: interval.lower <= -bound || interval.upper >= bound,
             }
         });
         Ok(Fit {

@@ -60,40 +60,39 @@ impl Region {
     }
 }
 
-/// `rs4988235`, `136608646`, `2:136608646`, or with an allele `2:136608646:A`.
+/// `rs4988235`, `136608646`, `2:136608646`, or with alleles `2:136608646:A` or `2:136608646:G:A`.
 #[derive(Default)]
 struct Locator<'a> {
     text: &'a str,
     chrom: Option<&'a str>,
     position: Option<f64>,
-    allele: Option<&'a str>,
+    alleles: Vec<&'a str>,
 }
 
 impl<'a> Locator<'a> {
     fn new(text: &'a str) -> Self {
-        let (chrom, position, allele) = match text.split(':').collect::<Vec<_>>()[..] {
-            [position] => (None, position, None),
-            [chrom, position] => (Some(chrom), position, None),
-            [chrom, position, allele] => (Some(chrom), position, Some(allele)),
-            _ => (None, "", None),
+        let (chrom, position, alleles) = match text.split(':').collect::<Vec<_>>()[..] {
+            [chrom, position, ref alleles @ ..] => (Some(chrom), position, alleles.to_vec()),
+            _ => (None, text, Vec::new()),
         };
         Self {
             text,
             chrom: chrom.filter(|chrom| !chrom.is_empty()),
             position: coordinate(position),
-            allele,
+            alleles,
         }
     }
 
     fn matches(&self, variant: &Variant) -> bool {
         let has_allele = |allele: &str| {
-            [&variant.allele, &variant.other_allele]
-                .iter()
-                .any(|own| own.eq_ignore_ascii_case(allele))
+            allele.is_empty()
+                || [&variant.allele, &variant.other_allele]
+                    .iter()
+                    .any(|own| own.eq_ignore_ascii_case(allele))
         };
         let is_here = self.position == Some(variant.position)
             && is_on(variant, self.chrom)
-            && self.allele.is_none_or(has_allele);
+            && self.alleles.iter().copied().all(has_allele);
         let is_named = self.text.parse::<f64>().is_err()
             && variant.id.split(';').any(|id| id.eq_ignore_ascii_case(self.text));
         self.text.is_empty() || is_here || is_named
@@ -122,6 +121,7 @@ impl Source {
                 return self.find(&Locator {
                     chrom: Some(&variant.chrom),
                     position: Some(variant.position),
+                    alleles: vec![&variant.allele, &variant.other_allele],
                     ..locator
                 });
             }

@@ -107,6 +107,13 @@ impl Site {
     }
 }
 
+/// The notes, as lines to follow a fit's.
+impl std::fmt::Display for Site {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        self.notes().iter().try_for_each(|note| writeln!(f, "Input:   {note}"))
+    }
+}
+
 fn grouped(count: usize) -> String {
     if count < 1000 {
         count.to_string()

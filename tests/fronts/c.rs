@@ -49,5 +49,12 @@ fn the_contract_holds() {
     let times = scratch.write("times", "40;50\n60\n200,700,850\n1000,1250\n");
     let coal = scratch.write("coal", "pop\n0 100\n0 0 0.001 0.0005\n");
     let mut program = compile(&scratch, "cc", &["-std=c99"], "tests/fronts/contract.c");
-    assert_eq!(succeed(program.args([times, coal]).arg(example("genotypes.txt"))), "ok\n");
+    assert_eq!(
+        succeed(
+            program
+                .args([times, coal])
+                .args(["genotypes.txt", "panel.vcf.gz", "ages.tsv"].map(example))
+        ),
+        "ok\n"
+    );
 }

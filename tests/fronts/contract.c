@@ -1,4 +1,4 @@
-// What the header promises. Usage: contract TIMES COAL SAMPLES
+// What the header promises. Usage: contract TIMES COAL SAMPLES VCF AGES
 #include <assert.h>
 #include <math.h>
 #include <stdio.h>
@@ -105,13 +105,62 @@ static void results_outlive_their_context(clues_context *context, const char *sa
   clues_posterior_free(posterior);
 }
 
+static int32_t count_then_answer(double share, void *calls_and_answer) {
+  int32_t *state = calls_and_answer;
+  assert(share >= 0 && share <= 1);
+  state[0]++;
+  return state[1];
+}
+
+static void a_scan_agrees_with_its_sites(const char *vcf, const char *ages) {
+  enum { ROWS = 100, SWEEP = 40 };
+  clues_context *context;
+  clues_source *source;
+  clues_table *table = NULL;
+  clues_fit *fit;
+  const char *text;
+  double s[ROWS], trees[ROWS], alone;
+  size_t rows, columns;
+  int32_t state[2] = {0, 1};
+  OK(clues_context_new(&context));
+  OK(clues_context_set_size(context, 10000));
+  OK(clues_context_set_curve_points(context, 3));
+  OK(clues_source_new(&source));
+  FAILS(clues_source_set(source, "nonsense", "1"), CLUES_ERROR_ARGUMENT, "nonsense");
+  OK(clues_source_set(source, "genotypes", vcf));
+  OK(clues_source_set(source, "ages", ages));
+  OK(clues_source_set(source, "generation_time", "28"));
+  OK(clues_source_set(source, "region", "1"));
+  FAILS(clues_scan(context, source, count_then_answer, state, &table), CLUES_ERROR_CANCELLED, "cancel");
+  assert(state[0] == 1 && table == NULL);
+
+  OK(clues_scan(context, source, NULL, NULL, &table));
+  OK(clues_table_get_shape(table, &rows, &columns));
+  OK(clues_table_get_name(table, columns - 1, &text));
+  assert(rows == ROWS && strcmp(text, "log_lr_at_0.1") == 0);
+  OK(clues_table_get_numbers(table, "s", 0, s, ROWS));
+  OK(clues_table_get_numbers(table, "trees", -1, trees, ROWS));
+  OK(clues_table_get_text(table, "id", SWEEP, &text));
+  FAILS(clues_table_get_numbers(table, "id", 0, s, ROWS), CLUES_ERROR_ARGUMENT, "text");
+  OK(clues_context_read_site(context, source, text));
+  OK(clues_estimate(context, &fit));
+  OK(clues_fit_get_epoch(fit, 0, CLUES_EPOCH_S, &alone));
+  OK(clues_fit_get_summary(fit, &text));
+  assert(fabs(alone - s[SWEEP]) < 1e-8 && trees[0] == -1 && strstr(text, "(sweep40), allele A"));
+  clues_fit_free(fit);
+  clues_table_free(table);
+  clues_source_free(source);
+  clues_context_free(context);
+}
+
 int main(int argc, char **argv) {
   clues_context *context;
-  assert(argc == 4 && strlen(clues_version()) >= 5 && strlen(clues_simd()) > 0);
+  assert(argc == 6 && strlen(clues_version()) >= 5 && strlen(clues_simd()) > 0);
   OK(clues_context_new(&context));
   misuse_is_a_status_and_changes_nothing(context);
   arrays_equal_files(context, argv[1], argv[2]);
   results_outlive_their_context(context, argv[3]);
+  a_scan_agrees_with_its_sites(argv[4], argv[5]);
   puts("ok");
   return 0;
 }

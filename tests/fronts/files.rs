@@ -1,12 +1,10 @@
 //! Files as people save them give the values of clean ones, or an error that says why not.
 
-use std::io::Write;
-
 use clues::EventKind::*;
 use clues::formats::{self, SampleOptions};
 use clues::{GeneTree, Result, Sample};
 
-use crate::support::Scratch;
+use crate::support::{Scratch, assert_refused, gzip, resaved};
 
 fn samples(content: impl AsRef<[u8]>) -> Result<Vec<Sample>> {
     formats::read_samples(&Scratch::new().write("file", content), SampleOptions::default())
@@ -18,33 +16,6 @@ fn times(content: impl AsRef<[u8]>) -> Result<Vec<GeneTree>> {
 
 fn coal(content: impl AsRef<[u8]>, group: Option<&str>) -> Result<Vec<(f64, f64)>> {
     Ok(formats::read_coal(&Scratch::new().write("file", content), group)?.periods().to_vec())
-}
-
-fn gzip(text: &str) -> Vec<u8> {
-    let mut encoder = flate2::write::GzEncoder::new(Vec::new(), flate2::Compression::fast());
-    encoder.write_all(text.as_bytes()).unwrap();
-    encoder.finish().unwrap()
-}
-
-/// What happens to any text file.
-fn resaved(text: &str) -> Vec<Vec<u8>> {
-    let variants = [
-        text.replace('\n', "\r\n"),
-        text.replace('\n', "\r"),
-        text.replace('\n', " \n\n"),
-        text.trim_end().to_owned(),
-        format!("\u{feff}{text}"),
-        format!("\n{text}\n\n"),
-        format!("Results of the second run\n\n{text}"),
-        format!("# made on 2020-01-01, seed 4\n{text}"),
-    ];
-    variants.into_iter().map(String::into_bytes).chain([gzip(text)]).collect()
-}
-
-#[track_caller]
-fn assert_refused<T: std::fmt::Debug>(outcome: Result<T>, phrases: &[&str]) {
-    let message = outcome.unwrap_err().to_string();
-    assert!(phrases.iter().all(|phrase| message.contains(phrase)), "{message}");
 }
 
 #[test]

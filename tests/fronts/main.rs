@@ -2,6 +2,9 @@
 
 mod c;
 mod files;
+mod genotypes;
 mod reference;
+mod scan;
 mod shell;
 mod support;
+mod trees;

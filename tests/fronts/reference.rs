@@ -107,3 +107,144 @@ fn awkward_inputs() {
     scratch.fails(&two_groups, &["--coal-group", "group1", "group2"]);
     assert!(scratch.run(&format!("{two_groups} --coal-group group2")).contains("log_lr"));
 }
+
+#[test]
+fn awkward_trees() {
+    let Some(scratch) = Scratch::with_shared_data() else { return };
+    let convert = |trees: &str, derived: &str| {
+        format!(
+            "convert --RelateSamples data/awkward/{trees}.newick --DerivedFile data/awkward/{derived}.txt --out P"
+        )
+    };
+    scratch.fails(&convert("five_leaves", "fixed"), &["every leaf carries"]);
+    scratch.fails(&convert("two_blocks", "singleton"), &["100-200, 200-300"]);
+    scratch.run(&convert("five_leaves", "singleton"));
+    assert_eq!(scratch.read("P_times.txt"), "500\n10,100,1000\n");
+    assert!(scratch.run("infer --times P_times.txt --N 20000").contains("log_lr"));
+}
+
+#[test]
+fn lactase_from_relate_and_from_a_vcf() {
+    let Some(scratch) = Scratch::with_shared_data() else { return };
+    scratch.run("convert --RelateSamples data/lactase/trees.newick.gz --DerivedFile data/lactase/derived.txt --out P");
+    assert_eq!(scratch.read("P_derived.txt"), scratch.read("data/lactase/derived_after_flips.txt"));
+    let lines =
+        |name: &str| scratch.read(name).replace(';', ",").lines().map(numbers).collect::<Vec<_>>();
+    let (found, expected) = (lines("P_times.txt"), lines("data/lactase/times.txt"));
+    assert!(found.iter().map(Vec::len).eq(expected.iter().map(Vec::len)));
+    found
+        .concat()
+        .into_iter()
+        .zip(expected.concat())
+        .for_each(|(a, b)| assert_close("time", a, b, 0.01));
+
+    let model = "--N 30000 --popFreq 0.47 --tCutoff 536";
+    let from_vcf = scratch.run(&format!("infer --vcf data/lactase/imputed.vcf --ages data/lactase/sample_info.tsv --generation-time 28 {model}"));
+    let from_text =
+        scratch.run(&format!("infer --ancientSamps data/lactase/genotypes.txt {model}"));
+    assert!(
+        from_vcf.contains(from_text.split_once('\n').unwrap().1)
+            && from_vcf.contains("GP: 1,015 samples used")
+    );
+}
+
+#[test]
+fn british_scans() {
+    let Some(scratch) = Scratch::with_shared_data() else { return };
+    let scan = |vcf: &str, ages: &str| {
+        scratch.scan(&format!("--vcf data/britain/{vcf}.vcf --ages data/britain/{ages}.tsv --generation-time 28.1 --N 10000"))
+    };
+    let region = scan("lactase_region", "lactase_region_samples");
+    let best = region
+        .iter()
+        .max_by(|a, b| numbers(&a["log_lr"]).partial_cmp(&numbers(&b["log_lr"])).unwrap())
+        .unwrap();
+    assert_eq!(
+        (region.len(), best["id"].as_str(), best["allele"].as_str()),
+        (760, "rs4988235", "A")
+    );
+    assert!(numbers(&best["s"])[0] > 0.0);
+
+    // Each row's counts, against a plain reading of the file.
+    let (table, vcf) = (scan("chr22", "individuals"), scratch.read("data/britain/chr22.vcf"));
+    assert_eq!(table.len(), 496);
+    for (row, line) in table.iter().zip(vcf.lines().filter(|line| !line.starts_with('#'))) {
+        let count =
+            |call: &str| line.split('\t').skip(9).filter(|&cell| cell == call).count() as f64;
+        assert_eq!(numbers(&row["samples"]), [count("0") + count("1")]);
+        numbers(&row["sample_frequency"])
+            .iter()
+            .for_each(|&x| assert_close(line, x, count("1") / (count("0") + count("1")), 1e-6));
+    }
+}
+
+#[test]
+fn relate_scans() {
+    let Some(scratch) = Scratch::with_shared_data() else { return };
+    for (name, sites) in [("modern", 1953), ("with_ancients", 1228)] {
+        let anc = format!("data/relate/{name}.anc{}", if name == "modern" { "" } else { ".gz" });
+        let table =
+            scratch.scan(&format!("--trees {anc} --coal data/relate/{name}.coal --tCutoff 100"));
+        assert!(table.len() == sites && table.iter().all(|row| row["p_value"] != "NA"));
+        // Relate's own ages for the two ends of each mutation's branch.
+        for line in scratch.read(&format!("data/relate/{name}.mut")).lines().skip(1).step_by(25) {
+            let fields: Vec<&str> = line.split(';').collect();
+            let site = scratch.site(&format!("trees={anc} position={}", fields[1])).unwrap();
+            let (tree, [begin, end]) =
+                (&site.evidence.trees[0], [8, 9].map(|i| numbers(fields[i])[0]));
+            assert_eq!(
+                format!("{}/{}", site.variant.other_allele, site.variant.allele),
+                fields[10]
+            );
+            assert_close(line, tree.join().unwrap(), end, 1e-4 * end + 0.01);
+            if let Some(oldest) = tree.times(clues::EventKind::DerivedCoalescence).last() {
+                assert_close(line, oldest, begin, 1e-4 * begin + 0.01);
+            }
+        }
+    }
+}
+
+#[test]
+fn other_writers_files() {
+    let Some(scratch) = Scratch::with_shared_data() else { return };
+    let names = "SAMPLE0 SAMPLE1 SAMPLE2 SAMPLE3 SAMPLE4 NA00001 NA00002 NA00003 12880A 12881A 12883A 12884A 12885A HG00100 HG00101 HG00102";
+    scratch.write(
+        "ages",
+        names.split(' ').zip(1..).map(|(name, i)| format!("{name} {i}0\n")).collect::<String>(),
+    );
+    let first = |file: &str, options: &str| {
+        let site = scratch.site(&format!("genotypes=data/{file} ages=ages {options}")).unwrap();
+        site.evidence.samples[0]
+            .likelihoods()
+            .iter()
+            .map(|l| (l.log10() * 10.0).round())
+            .collect::<Vec<_>>()
+    };
+    let never = f64::NEG_INFINITY;
+    for encoding in ["eigenstratgeno", "packedancestrymapgeno", "tgeno"] {
+        let file = format!("eigenstrat/example.{encoding}");
+        let table = scratch.scan(&format!("--eigenstrat data/{file} --ages ages --N 1000"));
+        assert_eq!(
+            crate::support::column(&table, "sample_frequency"),
+            "0.7 0.4 0.5 0.5 0.6 0.7 0.4"
+        );
+        assert_eq!(first(&file, "position=rs1111"), [never, never, 0.0]);
+    }
+    for (file, sites) in [("gl", 15), ("gt_pl", 7), ("mpileup_pl_ad", 502)] {
+        assert_eq!(
+            scratch.scan(&format!("--vcf data/vcf/{file}.vcf --ages ages --N 1000")).len(),
+            sites
+        );
+    }
+    assert_eq!(first("vcf/gl.vcf", "position=20:126310"), [-255.0, 0.0, -132.0]);
+    assert_eq!(first("vcf/gl.vcf", "position=rs62584840"), [0.0, -56.0]);
+    assert_eq!(first("vcf/gt_pl.vcf", "position=testId"), [0.0, -3.0, -37.0]);
+    let pileup = scratch.read("data/vcf/mpileup_pl_ad.vcf");
+    let cells: Vec<&str> =
+        pileup.lines().find(|line| line.contains("\tT,<*>\t")).unwrap().split('\t').collect();
+    let phred = numbers(cells[9].split(':').next().unwrap());
+    assert_eq!(
+        first("vcf/mpileup_pl_ad.vcf", &format!("position={}", cells[1])),
+        [-phred[0], -phred[1], -phred[2]]
+    );
+}

@@ -1,3 +1,4 @@
+use std::collections::HashMap;
 use std::io::Write;
 use std::path::{Path, PathBuf};
 use std::process::{Command, Output};
@@ -105,4 +106,64 @@ pub fn assert_close(what: &str, found: f64, expected: f64, tolerance: f64) {
         (found - expected).abs() <= tolerance,
         "{what}: {found} is not {expected} to {tolerance}"
     );
+}
+
+impl Scratch {
+    /// The site that these options, as `name=value` words, lead to. Files are in this folder.
+    pub fn site(&self, options: &str) -> clues::Result<clues::source::Site> {
+        let (mut source, mut position) = (clues::source::Source::default(), None);
+        for (name, value) in options.split_whitespace().filter_map(|word| word.split_once('=')) {
+            let is_path = ["trees", "genotypes"].contains(&name) || self.path(value).is_file();
+            match name {
+                "position" => position = Some(value),
+                _ if is_path => drop(source.set(name, self.path(value).to_str().unwrap())?),
+                _ => drop(source.set(name, value)?),
+            }
+        }
+        source.site(position)
+    }
+
+    /// Runs a scan, and gives its rows by their columns' names.
+    #[track_caller]
+    pub fn scan(&self, flags: &str) -> Vec<HashMap<String, String>> {
+        self.run(&format!("scan {flags} --out scan.tsv"));
+        let table = self.read("scan.tsv");
+        let names = || table.lines().next().unwrap().split('\t').map(String::from);
+        rows(&table)
+            .into_iter()
+            .map(|row| names().zip(row.into_iter().map(String::from)).collect())
+            .collect()
+    }
+}
+
+/// A column's cells, between spaces.
+pub fn column(rows: &[HashMap<String, String>], name: &str) -> String {
+    rows.iter().map(|row| row[name].as_str()).collect::<Vec<_>>().join(" ")
+}
+
+pub fn gzip(text: &str) -> Vec<u8> {
+    let mut encoder = flate2::write::GzEncoder::new(Vec::new(), flate2::Compression::fast());
+    encoder.write_all(text.as_bytes()).unwrap();
+    encoder.finish().unwrap()
+}
+
+/// What happens to any text file.
+pub fn resaved(text: &str) -> Vec<Vec<u8>> {
+    let variants = [
+        text.replace('\n', "\r\n"),
+        text.replace('\n', "\r"),
+        text.replace('\n', " \n\n"),
+        text.trim_end().to_owned(),
+        format!("\u{feff}{text}"),
+        format!("\n{text}\n\n"),
+        format!("Results of the second run\n\n{text}"),
+        format!("# made on 2020-01-01, seed 4\n{text}"),
+    ];
+    variants.into_iter().map(String::into_bytes).chain([gzip(text)]).collect()
+}
+
+#[track_caller]
+pub fn assert_refused<T: std::fmt::Debug>(outcome: clues::Result<T>, phrases: &[&str]) {
+    let message = outcome.unwrap_err().to_string();
+    assert!(phrases.iter().all(|phrase| message.contains(phrase)), "{message}");
 }

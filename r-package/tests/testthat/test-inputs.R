@@ -10,7 +10,7 @@ test_that("data frames give what their files give", {
 test_that("calls, counts, likelihoods and years agree", {
   age <- rep(c(50L, 200L), each = 10)
   carrier <- rep(c(1L, 0L, 1L, 0L), c(7, 3, 2, 8))
-  expected <- infer(samples = cbind(age, 1 - carrier, carrier))$epochs
+  expected <- infer(samples = unname(cbind(age, 1 - carrier, carrier)))$epochs
   counts <- data.frame(age = c(50, 200), derived = c(7, 2), total = 10)
   expect_equal(infer(samples = counts)$epochs, expected)
   calls <- data.frame(id = "x", Age = 28 * age, genotype = factor(carrier), ploidy = 1)

@@ -70,7 +70,7 @@ impl Infer {
         model.frequency =
             self.frequency.as_deref().map_or(Ok(PresentFrequency::Unknown), str::parse)?;
         let mut site = self.site()?;
-        model.allele = Some(site.variant.allele.clone()).filter(|allele| !allele.is_empty());
+        model.allele = site.variant.named_allele();
         let locus = Locus::new(model, std::mem::take(&mut site.evidence), runtime)?;
         if self.out.is_some() {
             Outputs::default().check(&self.path("inference"))?;
@@ -104,8 +104,7 @@ impl Infer {
             }
             outputs.commit()?;
         }
-        let notes = site.notes().into_iter().map(|note| format!("Input:   {note}\n"));
-        crate::print(format!("{fit}{}", notes.collect::<String>()))
+        crate::print(format!("{fit}{site}"))
     }
 
     fn site(&self) -> Result<Site> {

@@ -165,7 +165,8 @@ impl GenotypeReader for Eigenstrat {
         let more = self.snps.find(is_snp)?;
         match &mut self.genotypes {
             Genotypes::Text(lines) => {
-                if lines.find(|line| line.starts_with(|c: char| c.is_ascii_digit()))? != more {
+                let has_line = lines.find(|line| line.starts_with(|c: char| c.is_ascii_digit()))?;
+                if has_line != more {
                     return Err(lines.input.error(format!(
                         "does not have a line for each of the .snp file's {} SNPs",
                         self.count

@@ -58,9 +58,7 @@ impl Vcf {
 }
 
 fn columns(line: &str, separator: char) -> impl Iterator<Item = &str> {
-    let cells = line
-        .split(move |c: char| c == separator)
-        .filter(move |cell| separator == '\t' || !cell.is_empty());
+    let cells = line.split([separator]).filter(move |cell| separator == '\t' || !cell.is_empty());
     cells.map(|cell| cell.trim_matches(['"', ' ']))
 }
 

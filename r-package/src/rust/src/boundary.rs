@@ -15,7 +15,9 @@ pub fn reply<T: Into<Robj>>(body: impl FnOnce() -> Result<T>) -> List {
         Err(Error::Argument { name, problem }) => ("argument", name, problem),
         Err(error @ Error::Format { .. }) => ("format", "", error.to_string()),
         Err(error @ Error::Io { .. }) => ("io", "", error.to_string()),
-        Err(Error::Evidence(problem) | Error::Site { reason: problem, .. }) => ("evidence", "", problem),
+        Err(Error::Evidence(problem) | Error::Site { reason: problem, .. }) => {
+            ("evidence", "", problem)
+        }
         Err(Error::Limit(problem)) => ("limit", "", problem),
         Err(Error::Cancelled) => ("interrupt", "", String::new()),
     };
@@ -27,6 +29,15 @@ pub fn interruptibly<T: Send>(
     threads: f64,
     job: impl FnOnce(&Runtime) -> Result<T> + Send,
 ) -> Result<T> {
+    watched(threads, job, || true)
+}
+
+/// As [`interruptibly`], and calls `carry_on` now and then from R's thread. False cancels the job.
+pub fn watched<T: Send>(
+    threads: f64,
+    job: impl FnOnce(&Runtime) -> Result<T> + Send,
+    mut carry_on: impl FnMut() -> bool,
+) -> Result<T> {
     let runtime = &Runtime::new(threads as usize)?;
     let (running, watcher) = channel::<()>();
     std::thread::scope(|scope| {
@@ -36,7 +47,7 @@ pub fn interruptibly<T: Send>(
         });
         let mut interrupted = false;
         while watcher.recv_timeout(Duration::from_millis(50)) == Err(RecvTimeoutError::Timeout) {
-            if !interrupted && take_interrupt() {
+            if !interrupted && (take_interrupt() || !carry_on()) {
                 runtime.cancel();
                 interrupted = true;
             }

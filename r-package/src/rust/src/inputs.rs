@@ -13,19 +13,17 @@ use crate::boundary::reply;
 
 #[extendr]
 fn rust_read_times(path: &str) -> List {
-    reply(|| {
-        let trees = formats::read_times(Path::new(path))?;
-        let events = || {
-            (1..)
-                .zip(&trees)
-                .flat_map(|(i, tree)| tree.events().iter().map(move |event| (i, event)))
-        };
-        Ok(list!(
-            tree = events().map(|(i, _)| i).collect::<Vec<i32>>(),
-            event = events().map(|(_, event)| event.kind as i32 + 1).collect::<Vec<_>>(),
-            time = events().map(|(_, event)| event.time).collect::<Vec<_>>()
-        ))
-    })
+    reply(|| formats::read_times(Path::new(path)).map(|trees| tree_columns(&trees)))
+}
+
+pub fn tree_columns(trees: &[GeneTree]) -> List {
+    let events =
+        || (1..).zip(trees).flat_map(|(i, tree)| tree.events().iter().map(move |event| (i, event)));
+    list!(
+        tree = events().map(|(i, _)| i).collect::<Vec<i32>>(),
+        event = events().map(|(_, event)| event.kind as i32 + 1).collect::<Vec<_>>(),
+        time = events().map(|(_, event)| event.time).collect::<Vec<_>>()
+    )
 }
 
 #[extendr]
@@ -49,24 +47,28 @@ fn rust_read_coal(path: &str, group: Option<&str>) -> List {
     })
 }
 
-/// From a list of character vectors, in which an empty string is missing.
-fn table(name: &'static str, columns: &List) -> Table {
+/// The names and cells of a list of character vectors, in which an empty string is missing.
+pub fn cells(columns: &List) -> (Vec<String>, Vec<Vec<String>>) {
     let column = |(name, cells): (&str, Robj)| {
         (name.to_owned(), cells.as_string_vector().unwrap_or_default())
     };
-    let (header, columns) = columns.iter().map(column).unzip();
+    columns.iter().map(column).unzip()
+}
+
+pub fn table(name: &'static str, columns: &List) -> Table {
+    let (header, columns) = cells(columns);
     Table::from_columns(name, header, columns)
 }
 
-fn sample_columns(samples: Vec<Sample>) -> List {
+pub fn sample_columns(samples: Vec<Sample>) -> List {
     let column =
         |i: usize| samples.iter().map(|sample| sample.likelihoods().get(i).copied()).collect_robj();
     let ages: Vec<f64> = samples.iter().map(Sample::age).collect();
     list!(generation = ages, l0 = column(0), l1 = column(1), l2 = column(2))
 }
 
-/// The model and evidence in a fit's `inputs`.
-pub fn unpack(inputs: &Robj) -> Result<(Model, Evidence)> {
+/// The model in a fit's or a scan's `inputs`.
+pub fn model(inputs: &Robj) -> Result<Model> {
     let sizes = field(inputs, "sizes")?;
     let periods = numbers(&sizes, "generation")?.into_iter().zip(numbers(&sizes, "n_haploid")?);
     let mut model = Model::new(Sizes::new(periods)?);
@@ -76,11 +78,14 @@ pub fn unpack(inputs: &Robj) -> Result<(Model, Evidence)> {
     model.breaks = numbers(inputs, "breaks")?;
     model.dominance = numbers(inputs, "h")?.pop().ok_or_else(|| damaged("h"))?;
     model.s_max = numbers(inputs, "s_max")?.pop().ok_or_else(|| damaged("s_max"))?;
-    let evidence = Evidence {
+    Ok(model)
+}
+
+pub fn evidence(inputs: &Robj) -> Result<Evidence> {
+    Ok(Evidence {
         trees: trees(&field(inputs, "trees")?)?,
         samples: samples(&field(inputs, "samples")?)?,
-    };
-    Ok((model, evidence))
+    })
 }
 
 fn trees(columns: &Robj) -> Result<Vec<GeneTree>> {

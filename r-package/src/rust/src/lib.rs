@@ -3,6 +3,7 @@
 mod boundary;
 mod inputs;
 mod locus;
+mod source;
 
 use extendr_api::prelude::*;
 
@@ -10,4 +11,5 @@ extendr_module! {
     mod cluesr;
     use inputs;
     use locus;
+    use source;
 }

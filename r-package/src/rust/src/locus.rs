@@ -4,14 +4,14 @@ use clues::{Averaging, Epoch, Fit, Interval, Locus, Posterior, Result};
 use extendr_api::prelude::*;
 
 use crate::boundary::{interruptibly, reply};
-use crate::inputs::unpack;
+use crate::inputs::{evidence, model};
 
 fn on_locus<T: Send>(
     inputs: &Robj,
     threads: f64,
     job: impl FnOnce(&Locus) -> Result<T> + Send,
 ) -> Result<T> {
-    let (model, evidence) = unpack(inputs)?;
+    let (model, evidence) = (model(inputs)?, evidence(inputs)?);
     interruptibly(threads, |runtime| job(&Locus::new(model, evidence, runtime)?))
 }
 

@@ -1,0 +1,101 @@
+#' Scan many sites for selection
+#'
+#' Fits the model of [clues_infer()] at every site of some genotypes, some trees, or both. A site
+#' that cannot be analysed gets a status, and the scan goes on. Modern samples and leaves give
+#' each site's present frequency; without any, it is unknown.
+#'
+#' The scan uses every core. Under a [future::plan()] with several workers, such as a cluster, it
+#' shares the sites among them and gives the same table; they must all see the files.
+#'
+#' The model is one population. Migration and admixture change frequencies too, and look like
+#' selection at every site: check [clues_inflation()] before believing a p-value.
+#'
+#' @inheritParams clues_infer
+#' @param genotypes,ages,trees Files, as in [clues_sources]. `ages` can be a data frame.
+#' @param region Only the sites in `"2"`, or in `"2:135000000-137000000"`.
+#' @param curve_points Add each site's `log_lr` at so many values of `s`, for [clues_curves()].
+#' @param progress Whether to show a progress bar.
+#' @param threads The threads of each worker; 0 is one for each core that it has to itself.
+#' @return A data frame of class `clues_scan`, with a row for each site: `chrom`, `pos`, `id`, the
+#'   `allele` that `s` belongs to, `s`, `se`, `log_lr`, `p_value`, `status`, Benjamini and
+#'   Hochberg's `p_adjusted`, the interval's `lower` and `upper` ends, and counts of the evidence.
+#'   See [plot.clues_scan()], [clues_peaks()] and [clues_refit()].
+#' @examples
+#' scan <- clues_scan(
+#'   clues_example("panel.vcf.gz"), clues_example("ages.tsv"),
+#'   generation_time = 28, n_haploid = 10000
+#' )
+#' scan
+#' @export
+clues_scan <- function(genotypes = NULL, ages = NULL, trees = NULL,
+                       n_haploid = NULL, n_diploid = NULL, cutoff = NULL, breaks = NULL,
+                       h = 0.5, s_max = 0.1, generation_time = NULL, region = NULL,
+                       curve_points = 0, ..., progress = interactive(),
+                       threads = getOption("clues.threads", 0)) {
+  model <- c(as_model(n_haploid, n_diploid, cutoff, breaks, h, s_max), list(frequency = NULL))
+  options <- list(
+    genotypes = genotypes, ages = ages, trees = trees, generation_time = generation_time, ...
+  )
+  options <- as_options(options)
+  job <- list(
+    options = c(options, as_options(list(region = region))), model = model,
+    curve_points = check_count(curve_points, "curve_points"),
+    threads = check_count(threads, "threads")
+  )
+  parts <- if (isTRUE(progress)) {
+    progressr::with_progress(run_parts(job), enable = TRUE)
+  } else {
+    run_parts(job)
+  }
+
+  # Part i holds every nth site from the ith.
+  sites <- unlist(lapply(parts, function(part) seq_along(part$pos)))
+  scan <- text_frame(lapply(do.call(Map, c(c, parts)), `[`, order(sites)))
+  scan$p_adjusted <- rust_adjust(scan$log10_p)
+  scan[c("polarised", "flipped_site")] <- lapply(scan[c("polarised", "flipped_site")], as.logical)
+  inputs <- list(options = options, model = model, generation_time = generation_time)
+  structure(scan, class = c("clues_scan", "data.frame"), inputs = inputs, format = fit_format)
+}
+
+# Runs a part of the scan on each of the plan's workers.
+run_parts <- function(job) {
+  workers <- future::nbrOfWorkers()
+  job$parts <- if (is.finite(workers)) workers else getOption("clues.parts", 32)
+  job$tick <- progressr::progressor(100 * job$parts)
+  replies <- if (inherits(future::plan(), "sequential")) {
+    list(scan_part(job, 0, job$threads))
+  } else {
+    threads <- max(job$threads, 1)
+    start <- function(part) future::future(scan_part(job, part, threads), seed = NULL)
+    future::value(lapply(seq_len(job$parts) - 1, start))
+  }
+  lapply(replies, unwrap, c(size = job$model$size_argument, source = "..."))
+}
+
+scan_part <- function(job, part, threads) {
+  shown <- 0
+  advance <- function(share) {
+    job$tick(amount = max(floor(100 * share) - shown, 0))
+    shown <<- max(floor(100 * share), shown)
+  }
+  part <- as.integer(c(part, job$parts))
+  reply <- rust_scan(job$options, job$model, job$curve_points, part, advance, threads)
+  advance(1)
+  reply
+}
+
+#' @export
+print.clues_scan <- function(x, n = 10, ...) {
+  shown <- grep("^(chrom|pos|id|allele|se?[0-9]*|log_lr|p_value|p_adjusted|status)$", names(x))
+  if (!all(c("status", "log10_p") %in% names(x)) || nrow(x) == 0) {
+    return(NextMethod())
+  }
+  counts <- sort(table(x$status), decreasing = TRUE)
+  cat("A scan of", whole(nrow(x)), "sites:", toString(paste(whole(counts), names(counts))))
+  cat(if (nrow(x) > n) "\nThe strongest:", "\n", sep = "")
+  rows <- if (nrow(x) > n) utils::head(order(x$log10_p), n) else seq_len(nrow(x))
+  table <- as.data.frame(x)[rows, shown]
+  table$pos <- format(table$pos, scientific = FALSE, digits = 15)
+  print(table, digits = 3)
+  invisible(x)
+}

@@ -1,0 +1,122 @@
+#' Read trees and genotypes
+#'
+#' These give one site's evidence as data frames that [clues_infer()] takes. It and
+#' [clues_scan()] also take the files directly, with the same options.
+#'
+#' Trees come from Relate (`.newick`, `.anc` with `.mut`, or `.timeb`), from a tskit `.trees`
+#' file, or from SINGER: a folder or prefix of its `.trees` or its raw text. Genotypes come from a
+#' VCF, a bgzipped VCF, a BCF, or EIGENSTRAT files as text, `GENO` or `TGENO`.
+#'
+#' @section Options for trees:
+#' * `derived`: for `.newick`, a file with a 0 or 1 for each leaf, or a `.sites` file.
+#' * `mutations`: the `.mut` file, if it is not beside the `.anc`.
+#' * `offset`: added to a tree sequence's positions; SINGER's `-start`.
+#' * `burn_in`: how many sampled trees to drop, from the first.
+#' * `leaves`: the leaves to keep, by name or by number from 0, or a file of those.
+#' * `leaf_names`: a file with a name for each leaf or pair, such as Relate's `.poplabels`. A
+#'   sample that is named among the leaves is not counted again from the genotypes.
+#' * `chrom`: the trees' chromosome, if the genotypes have several.
+#'
+#' @section Options for genotypes:
+#' * `id_column`, `age_column`, `group_column`: columns of `ages`, if their names are unusual.
+#' * `groups`: the groups to keep. `"England_*"` stands for all that start so.
+#' * `ancestry`: keep only the haplotypes with this label in the `AP` field.
+#' * `field`: read only this one. By default a sample has the first that it holds of `GL`, `PL`,
+#'   `AD`, `GP` and `GT`.
+#' * `error_rate`: the chance that a read in `AD` shows the wrong allele; 0.01 by default.
+#' * `pseudo_haploid`: whose diploid calls are one observed allele: `"auto"`, `"all"` or `"none"`.
+#' * `ancestral`: `"AA"` for the VCF's `INFO/AA`, or a table of `chrom`, `pos` and `ancestral`.
+#'   Without it, `s` is that of the ALT allele.
+#'
+#' @param path A file, or for SINGER and EIGENSTRAT a prefix.
+#' @param position A position, `"2:136608646"`, or an id. A file of one site needs none.
+#' @param ages A file or data frame of samples and their ages, such as a `.anno`.
+#' @param generation_time Years in a generation, if the ages are years.
+#' @param ... The options below.
+#' @param id_column,age_column,group_column The columns to use, if their names are unusual.
+#' @return Trees are as from [clues_read_times()], and genotypes as from [clues_read_samples()]
+#'   with each `sample`'s name. Their attributes give the `alleles`, `notes` on how they were read,
+#'   the `field` of genotypes, and the trees' named `leaves` and the numbers of `flipped` ones.
+#'
+#'   Ages have an `id`, a `generation`, a `group`, a `sex` and a `ploidy`.
+#' @examples
+#' ages <- clues_read_ages(clues_example("ages.tsv"), generation_time = 28)
+#' samples <- clues_read_genotypes(clues_example("panel.vcf.gz"), ages, "sweep40")
+#' head(samples)
+#' clues_infer(samples = samples, n_haploid = 10000)
+#' @name clues_sources
+NULL
+
+#' @rdname clues_sources
+#' @export
+clues_read_trees <- function(path, position = NULL, ...) {
+  if (unwrap(rust_is_times_file(check_path(path)))) {
+    return(clues_read_times(path))
+  }
+  read_site(list(trees = path, ...), position)$trees
+}
+
+#' @rdname clues_sources
+#' @export
+clues_read_genotypes <- function(path, ages = NULL, position = NULL, generation_time = NULL, ...) {
+  options <- list(genotypes = check_path(path), ages = ages, generation_time = generation_time, ...)
+  read_site(options, position)$samples
+}
+
+#' @rdname clues_sources
+#' @export
+clues_read_ages <- function(path, generation_time = NULL,
+                            id_column = NULL, age_column = NULL, group_column = NULL) {
+  column <- function(name, argument) if (!is.null(name)) check_string(name, argument)
+  text_frame(unwrap(rust_read_ages(
+    check_path(path), check_number(generation_time, "generation_time", optional = TRUE),
+    column(id_column, "id_column"), column(age_column, "age_column"),
+    column(group_column, "group_column")
+  )))
+}
+
+# A data frame from Rust's columns, in which missing text is empty.
+text_frame <- function(columns) {
+  list2DF(lapply(columns, function(x) if (is.character(x)) replace(x, !nzchar(x), NA) else x))
+}
+
+# Options as text, which the library checks. Paths become absolute, for workers and saved scans.
+as_options <- function(options) {
+  options <- Filter(Negate(is.null), options)
+  if (length(options) > 0 && (is.null(names(options)) || !all(nzchar(names(options))))) {
+    abort_argument("...", "every option needs its name")
+  }
+  Map(as_option, names(options), options)
+}
+
+as_option <- function(name, value) {
+  if (is.list(value)) {
+    return(lapply(value, as_cells))
+  }
+  most <- if (name %in% c("leaves", "groups")) Inf else 1
+  if (any(!is.atomic(value), anyNA(value), length(value) == 0, length(value) > most)) {
+    abort_argument(name, "must have ", if (most == 1) "one value" else "values", ", not missing")
+  }
+  files <- c("trees", "derived", "mutations", "leaf_names", "genotypes", "ages", "ancestral")
+  value <- as_cells(value)
+  if (name %in% files && !toupper(value) %in% c("AA", "INFO/AA")) absolute(value) else value
+}
+
+absolute <- function(path) {
+  file.path(normalizePath(dirname(path), "/", mustWork = FALSE), basename(path))
+}
+
+read_site <- function(options, position) {
+  position <- if (!is.null(position)) check_string(as_cells(position), "position")
+  site <- unwrap(rust_read_site(as_options(options), position), c(source = "..."))
+  alleles <- if (nzchar(site$allele)) unlist(site[c("allele", "other_allele")])
+  described <- function(frame, ...) structure(frame, alleles = alleles, notes = site$notes, ...)
+  list(
+    trees = if (length(site$trees$time) > 0) {
+      described(tree_frame(site$trees), leaves = site$leaves, flipped = site$flipped)
+    },
+    samples = if (length(site$names) > 0) {
+      described(list2DF(c(list(sample = site$names), site$samples)), field = site$field)
+    }
+  )
+}
