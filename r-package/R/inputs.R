@@ -30,7 +30,7 @@ as_evidence <- function(trees, samples, generation_time, position, options) {
   tables <- c(if (is.data.frame(samples) || is.matrix(samples)) list(samples) else samples)
   tables <- c(as.list(tables), if (is.null(options$trees)) list(site$samples))
   parts <- Filter(length, c(list(trees), tables))
-  alleles <- Find(length, lapply(parts, attr, "alleles"))
+  alleles <- Find(length, lapply(parts, alleles_of))
   tables <- lapply(tables, reconcile, alleles, attr(trees, "leaves"))
   # The library has already done that for genotypes that it read beside the trees.
   tables <- c(tables, if (!is.null(options$trees)) list(site$samples))
@@ -42,9 +42,15 @@ as_evidence <- function(trees, samples, generation_time, position, options) {
   )
 }
 
+alleles_of <- function(table) {
+  if (is.data.frame(table) && nrow(table) > 0 && "other_allele" %in% names(table)) {
+    vapply(table[1, c("allele", "other_allele")], as.character, "")
+  }
+}
+
 # Fits samples that were read apart to the trees: one allele is derived, and nobody counts twice.
 reconcile <- function(samples, alleles, leaves) {
-  own <- attr(samples, "alleles")
+  own <- alleles_of(samples)
   if (is.data.frame(samples) && "sample" %in% names(samples)) {
     samples <- samples[!samples$sample %in% c(leaves, sub("[_.-][012]$", "", leaves)), ]
   }

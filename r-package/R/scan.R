@@ -84,6 +84,16 @@ scan_part <- function(job, part, threads) {
   reply
 }
 
+# Rows keep their way back to the files, through `subset()` too.
+#' @export
+`[.clues_scan` <- function(x, ...) {
+  part <- NextMethod()
+  if (is.data.frame(part)) {
+    attributes(part)[c("inputs", "format")] <- list(attr(x, "inputs"), attr(x, "format"))
+  }
+  part
+}
+
 #' @export
 print.clues_scan <- function(x, n = 10, ...) {
   shown <- grep("^(chrom|pos|id|allele|se?[0-9]*|log_lr|p_value|p_adjusted|status)$", names(x))

@@ -35,7 +35,8 @@
 #' @param ... The options below.
 #' @param id_column,age_column,group_column The columns to use, if their names are unusual.
 #' @return Trees are as from [clues_read_times()], and genotypes as from [clues_read_samples()]
-#'   with each `sample`'s name. Their attributes give the `alleles`, `notes` on how they were read,
+#'   with each `sample`'s name; both add the derived `allele` and the `other_allele`. Their
+#'   attributes give `notes` on how they were read,
 #'   the `field` of genotypes, and the trees' named `leaves` and the numbers of `flipped` ones.
 #'
 #'   Ages have an `id`, a `generation`, a `group`, a `sex` and a `ploidy`.
@@ -109,8 +110,13 @@ absolute <- function(path) {
 read_site <- function(options, position) {
   position <- if (!is.null(position)) check_string(as_cells(position), "position")
   site <- unwrap(rust_read_site(as_options(options), position), c(source = "..."))
-  alleles <- if (nzchar(site$allele)) unlist(site[c("allele", "other_allele")])
-  described <- function(frame, ...) structure(frame, alleles = alleles, notes = site$notes, ...)
+  # The alleles are columns, since subsetting drops attributes.
+  described <- function(frame, ...) {
+    if (nzchar(site$allele)) {
+      frame[c("allele", "other_allele")] <- lapply(site[c("allele", "other_allele")], factor)
+    }
+    structure(frame, notes = site$notes, ...)
+  }
   list(
     trees = if (length(site$trees$time) > 0) {
       described(tree_frame(site$trees), leaves = site$leaves, flipped = site$flipped)

@@ -43,3 +43,11 @@ impl Evidence {
         alleles.map(|count| count as f64)
     }
 }
+
+/// Whether these derived and ancestral counts rule out the frequency `x`, while `1 - x` fits them.
+pub(crate) fn seem_opposite(x: f64, [derived, ancestral]: [f64; 2]) -> bool {
+    let share = derived / (derived + ancestral);
+    // They may be from a related population, so a modest difference is no mistake.
+    let is_far = (share - x).abs() > f64::max(0.25, 2.0 * (share - (1.0 - x)).abs());
+    is_far && (derived - ancestral) * ((1.0 - x) / x).ln() > 10.0
+}

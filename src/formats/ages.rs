@@ -27,7 +27,8 @@ const IDS: &[&str] = &[
     "instanceid*",
 ];
 const AGES: &[&str] = &[
-    "generation*",
+    "generation",
+    "generations*",
     "gen",
     "gens",
     "agegen*",
@@ -66,6 +67,8 @@ const LIKELY_YEARS: f64 = 1000.0;
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Individual {
     pub id: String,
+    /// Shared by the versions of one person's data, where the table has a master id.
+    pub person: Option<String>,
     /// In generations.
     pub age: Option<f64>,
     pub group: Option<String>,
@@ -112,7 +115,7 @@ pub fn read_ages(path: &Path, options: &AgeOptions) -> Result<Vec<Individual>> {
 
 pub fn individuals_from_table(table: &Table, options: &AgeOptions) -> Result<Vec<Individual>> {
     let column = |name: &'static str, given: &Option<String>, usual: &[&str], otherwise: usize| {
-        let bare = given.is_none() && table.width() == 2;
+        let bare = given.is_none() && table.width() == 2 && table.is_unnamed();
         find(&table.header, given.as_deref(), usual).or(bare.then_some(otherwise)).ok_or_else(
             || match table.header.is_empty() {
                 true => table.error("needs a header that names its columns, such as id and age"),
@@ -135,12 +138,15 @@ pub fn individuals_from_table(table: &Table, options: &AgeOptions) -> Result<Vec
     };
     let (sex, ploidy) = (find(&table.header, None, SEXES), find(&table.header, None, &["ploidy"]));
 
+    let person = find(&table.header, None, &["masterid", "individualid"]);
+
     let (mut individuals, mut seen) = (Vec::<Individual>::new(), HashMap::new());
     for row in table.rows.iter().filter(|row| !row.cell(id).is_empty()) {
         let cell = |column: Option<usize>| column.filter(|&column| !row.is_missing(column));
         let individual = Individual {
             id: row.cell(id).to_owned(),
             age: cell(Some(ages.column)).map(|_| ages.of(table, row)).transpose()?,
+            person: cell(person).map(|person| row.cell(person).to_owned()),
             group: cell(group).map(|group| row.cell(group).to_owned()),
             sex: sex.and_then(|sex| Sex::parse(row.cell(sex))),
             ploidy: cell(ploidy)
@@ -213,6 +219,14 @@ impl AgeColumn {
         );
         let name = table.header.get(column).map_or(String::new(), |name| key(name));
         let before_present = name.contains("bp") || name.starts_with("datemean");
+        let is_calendar =
+            name == "year" || ["ce", "bc", "ad"].iter().any(|era| name.ends_with(era));
+        if is_calendar && !name.contains("bp") || name.contains("kyr") {
+            return Err(table.error(format!(
+                "its ages, {}, must be years or generations before the present; convert them",
+                quoted(&table.header[column])
+            )));
+        }
         let in_years = before_present || name.contains("year");
         let in_generations = !in_years && name.contains("gen");
         require!(

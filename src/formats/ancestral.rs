@@ -40,8 +40,8 @@ impl AncestralAlleles {
                 (Some(place), Some(allele), _) => {
                     (chrom.filter(|_| position.is_some()), place, allele)
                 }
-                (_, _, 3) => (Some(0), 1, 2),
-                (_, _, 2) => (None, 0, 1),
+                (_, _, 3) if table.is_unnamed() => (Some(0), 1, 2),
+                (_, _, 2) if table.is_unnamed() => (None, 0, 1),
                 _ => {
                     return Err(table
                         .error("needs the columns chrom, pos and ancestral, or id and ancestral"));

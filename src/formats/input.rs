@@ -171,15 +171,20 @@ pub fn sibling(path: &Path, extensions: &[&str]) -> Option<PathBuf> {
     } else {
         path.to_owned()
     };
+    // What follows a dot in a prefix, as in `data.chr22`, is no extension.
+    let is_known =
+        path.is_file() || ["geno", "snp", "ind"].iter().any(|known| has_extension(path, known));
     let endings = extensions
         .iter()
         .flat_map(|extension| [format!(".{extension}"), format!(".{extension}.gz")]);
     let mut candidates = endings.flat_map(|ending| {
-        [plain.clone(), plain.with_extension("")].map(|stem| {
-            let mut name = stem.into_os_string();
-            name.push(&ending);
-            PathBuf::from(name)
-        })
+        [plain.clone(), if is_known { plain.with_extension("") } else { plain.clone() }].map(
+            |stem| {
+                let mut name = stem.into_os_string();
+                name.push(&ending);
+                PathBuf::from(name)
+            },
+        )
     });
     candidates.find(|candidate| candidate.is_file())
 }

@@ -4,7 +4,7 @@ use std::io::{self, Write};
 use std::path::Path;
 
 use super::ages::{AgeColumn, age_column};
-use super::table::{Row, Table, key};
+use super::table::{Row, Table, is_placeholder, key};
 use super::text::number;
 use crate::{Result, Sample, limits};
 
@@ -37,9 +37,8 @@ pub fn samples_from_table(table: &Table, options: SampleOptions) -> Result<Vec<S
     if table.rows.is_empty() {
         return Err(table.error("has no rows"));
     }
-    let unnamed = table.header.iter().all(|name| is_placeholder(&key(name)));
     let first = table.column(|name| !name.is_empty()).unwrap_or(0);
-    let Some(age) = age_column(&table.header).or(unnamed.then_some(first)) else {
+    let Some(age) = age_column(&table.header).or(table.is_unnamed().then_some(first)) else {
         return Err(
             table.error(format!("has no column of ages among {}; name it age", table.names()))
         );
@@ -79,11 +78,6 @@ pub fn write_samples(out: &mut dyn Write, samples: &[Sample]) -> io::Result<()> 
 /// Whether a word marks a title, such as "Samples sorted by age", and not a header.
 fn is_prose(word: &str) -> bool {
     ["of", "by", "in", "the", "and", "for", "with", "on"].contains(&word)
-}
-
-/// Whether a column's name is only its number, as R's `V2` and `X2` are.
-fn is_placeholder(name: &str) -> bool {
-    ["", "v", "x", "col", "column"].contains(&name.trim_end_matches(|c: char| c.is_ascii_digit()))
 }
 
 /// Whether a column of this name could hold a genotype's likelihood.

@@ -115,6 +115,11 @@ impl Table {
         Self { origin, header, rows, decimal_comma }
     }
 
+    /// Whether no column has a name of its own.
+    pub(super) fn is_unnamed(&self) -> bool {
+        self.header.iter().all(|name| is_placeholder(&key(name)))
+    }
+
     /// The header, for a message.
     pub(super) fn names(&self) -> String {
         listed(self.header.iter().map(|name| quoted(name)))
@@ -152,6 +157,11 @@ impl Table {
     pub(super) fn error_at(&self, row: &Row, problem: impl ToString) -> Error {
         self.origin.error(Some(row.line), problem)
     }
+}
+
+/// Whether a column's name is only its number, as R's `V2` and `X2` are.
+pub(super) fn is_placeholder(name: &str) -> bool {
+    ["", "v", "x", "col", "column"].contains(&name.trim_end_matches(|c: char| c.is_ascii_digit()))
 }
 
 /// A name without its case, spaces and punctuation.

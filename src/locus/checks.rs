@@ -41,12 +41,9 @@ pub fn same_allele(frequency: PresentFrequency, evidence: &Evidence) -> Result<(
     };
     let [derived, ancestral] =
         evidence.allele_counts(GeneTree::modern_leaves, |sample| sample.age() == 0.0);
-    let (leaves, share) = (derived + ancestral, derived / (derived + ancestral));
-    let log_odds_of_opposite = (derived - ancestral) * ((1.0 - x) / x).ln();
-    // The leaves may be from a related population, so a modest difference is no mistake.
-    let far = (share - x).abs() > f64::max(0.25, 2.0 * (share - (1.0 - x)).abs());
+    let leaves = derived + ancestral;
     require!(
-        !(far && log_odds_of_opposite > 10.0),
+        !crate::evidence::seem_opposite(x, [derived, ancestral]),
         "frequency",
         "is {frequency}, but {derived} of the {leaves} modern haplotypes carry it: the frequency and the \
          carriers seem to describe opposite alleles. Give the frequency of the allele that they carry"

@@ -54,7 +54,12 @@ impl Scan {
             return Err(Error::argument("restart", problem));
         };
         let mut progress = Progress { rows: resumed, resumed, share: 0.0 };
+        // An earlier run's table must not pass for this one's, nor be lost if this one fails.
+        let previous = path.with_extension("previous");
         let outcome = running.run(resumed, runtime, |batch| {
+            if out.exists() {
+                std::fs::rename(out, &previous).map_err(Error::io(out))?;
+            }
             let lines = batch
                 .rows
                 .iter()
@@ -68,6 +73,9 @@ impl Scan {
         let outcome = outcome.and_then(|()| finish(std::slice::from_ref(&path), out));
         if outcome.is_ok() || progress.rows == 0 {
             std::fs::remove_file(&path).map_err(Error::io(&path))?;
+        }
+        if outcome.is_ok() && previous.exists() {
+            std::fs::remove_file(&previous).map_err(Error::io(&previous))?;
         }
         outcome.map(|()| progress)
     }

@@ -105,6 +105,8 @@ impl Layout<'_> {
         );
         column("without_genotype", count(genotypes.map(|report| report.without_genotype)));
         column("without_age", count(genotypes.map(|report| report.without_age)));
+        column("pseudo_haploid", count(genotypes.map(|report| report.pseudo_haploid)));
+        column("in_trees", count(genotypes.map(|report| report.in_trees)));
         column("trees", count(trees.map(|_| site.evidence.trees.len())));
         column("effective_trees", number(fit.and_then(|fit| fit.diagnostics.effective_trees)));
         column("unmapped_trees", count(trees.map(|report| report.unmapped)));

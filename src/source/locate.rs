@@ -12,7 +12,7 @@ use crate::{Error, Result, Variant};
 /// Both ends are included.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Region {
-    pub(super) chrom: Option<String>,
+    chrom: Option<String>,
     positions: Range<f64>,
 }
 
@@ -56,7 +56,11 @@ impl FromStr for Region {
 
 impl Region {
     pub(super) fn contains(&self, variant: &Variant) -> bool {
-        self.positions.contains(&variant.position) && is_on(variant, self.chrom.as_deref())
+        self.positions.contains(&variant.position) && self.is_on_chrom(variant)
+    }
+
+    pub(super) fn is_on_chrom(&self, variant: &Variant) -> bool {
+        is_on(variant, self.chrom.as_deref())
     }
 }
 

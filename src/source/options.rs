@@ -5,7 +5,7 @@ use super::Region;
 use super::ploidy::PseudoHaploid;
 use crate::error::require;
 use crate::formats::genotypes::CallOptions;
-use crate::formats::trees::{TreeFormat, TreeOptions};
+use crate::formats::trees::{TreeFormat, TreeOptions, sample_files};
 use crate::formats::{AgeOptions, Table, sibling};
 use crate::{Error, Result};
 
@@ -178,7 +178,11 @@ impl Source {
         let beside = named()
             .flat_map(|path| companions.map(|extension| sibling(&path, &[extension])))
             .flatten();
-        named().chain(beside).filter(|path| path.exists()).collect()
+        named()
+            .chain(beside)
+            .chain(self.trees.iter().flat_map(|path| sample_files(path).unwrap_or_default()))
+            .filter(|path| path.exists())
+            .collect()
     }
 }
 

@@ -52,7 +52,10 @@ impl Panel {
         let (everyone, dated) = with_ages(reader.individuals(), &ages)?;
         let in_groups = choose_groups(&everyone, &source.groups)?;
         let chosen = || everyone.iter().enumerate().filter(|&(column, _)| in_groups[column]);
+        let dated_count = chosen().filter(|(_, individual)| individual.age.is_some()).count();
+        let repeats = repeats(chosen().filter(|(_, individual)| individual.age.is_some()));
         let wanted: Vec<Wanted> = chosen()
+            .filter(|(column, _)| !repeats.contains(column))
             .filter_map(|(column, individual)| Some(Wanted { column, age: individual.age? }))
             .collect();
         require!(
@@ -92,7 +95,8 @@ impl Panel {
                 .collect(),
             report: GenotypeReport {
                 names: individuals.iter().map(|individual| individual.id.clone()).collect(),
-                without_age: chosen().count() - wanted.len(),
+                without_age: chosen().count() - dated_count,
+                repeats: repeats.len(),
                 in_other_groups: everyone.len() - chosen().count(),
                 ages_unused: ages.len() - dated,
                 ..GenotypeReport::default()
@@ -124,10 +128,10 @@ impl Panel {
             let individual = &self.individuals[call.individual];
             let is_haploid = match (chromosome, individual.sex) {
                 _ if is_pseudo_haploid || individual.ploidy == Some(1) => true,
-                _ if states_ploidy || !call.sample.is_informative() => false,
                 (Chromosome::Autosome, _) => false,
                 (Chromosome::HaploidIn(haploid), Some(sex)) => sex == haploid,
                 (Chromosome::Haploid, Some(_)) => true,
+                _ if states_ploidy || !call.sample.is_informative() => false,
                 _ => return Err(Fault::UnclearPloidy.because("every sample is written as diploid on a sex chromosome; give their sexes with their ages")),
             };
             let sample = if is_haploid { call.sample.into_haploid() } else { Some(call.sample) };
@@ -173,6 +177,7 @@ fn with_ages(
             .or_else(|| loose.remove(&individual.id.to_lowercase())?);
         if let Some(dated) = row.map(|row| &ages[row]) {
             (individual.age, individual.ploidy, used) = (dated.age, dated.ploidy, used + 1);
+            individual.person.clone_from(&dated.person);
             individual.sex = dated.sex.or(individual.sex);
             individual.group = dated.group.clone().or(individual.group.take());
         }
@@ -180,9 +185,27 @@ fn with_ages(
     Ok((individuals, used))
 }
 
-/// Who is in one of `groups`, each a name or, ending in `*`, the start of some. With none, everyone is.
+/// The columns that are further versions of one person's genotypes. A diploid version is kept, or else the first.
+fn repeats<'a>(individuals: impl Iterator<Item = (usize, &'a Individual)>) -> HashSet<usize> {
+    let (mut versions, mut seen): (Vec<_>, _) = (individuals.collect(), HashSet::new());
+    versions.sort_by_key(|(_, individual)| !individual.id.contains(".DG"));
+    versions
+        .into_iter()
+        .filter(|(_, individual)| {
+            individual.person.as_ref().is_some_and(|person| !seen.insert(person))
+        })
+        .map(|version| version.0)
+        .collect()
+}
+
+/// Who is in one of `groups`, each a name or, ending in `*`, the start of some. With none, everyone is
+/// but those whose group is marked `Ignore`.
 fn choose_groups(individuals: &[Individual], groups: &[String]) -> Result<Vec<bool>> {
-    let mut chosen = vec![groups.is_empty(); individuals.len()];
+    let is_ignored = |individual: &Individual| {
+        individual.group.as_ref().is_some_and(|group| group.starts_with("Ignore"))
+    };
+    let mut chosen: Vec<bool> =
+        individuals.iter().map(|individual| groups.is_empty() && !is_ignored(individual)).collect();
     for pattern in groups
         .iter()
         .flat_map(|groups| groups.split(','))

@@ -70,18 +70,31 @@ pub fn pseudo_haploids(
     }
     let probe = Probe::run(path, wanted, options)?;
     let is_common = probe.shows_pseudo_haploids();
+    let with_heterozygotes: Vec<_> = individuals
+        .iter()
+        .zip(&probe.heterozygous)
+        .filter(|pair| *pair.1)
+        .filter_map(|pair| suffix(pair.0))
+        .collect();
     let decide = |(individual, &heterozygous): (&Individual, &bool)| {
-        // The Allen Ancient DNA Resource's suffixes. Some releases' SG are diploid.
-        let by_suffix = individual.id.split('.').skip(1).find_map(|suffix| match suffix {
-            "DG" | "HO" => Some(false),
-            "SG" | "AG" | "TW" | "BY" | "AA" | "EC" | "WGC" => Some(true),
-            _ => None,
-        });
-        individual
-            .ploidy
-            .map_or(!heterozygous && by_suffix.unwrap_or(is_common), |ploidy| ploidy == 1)
+        let is_likely = match suffix(individual) {
+            Some("DG" | "HO") => false,
+            // Releases differ in which kinds of data they call as diploid.
+            Some(kind) if !with_heterozygotes.contains(&kind) => true,
+            _ => is_common,
+        };
+        individual.ploidy.map_or(!heterozygous && is_likely, |ploidy| ploidy == 1)
     };
     Ok(individuals.iter().zip(&probe.heterozygous).map(decide).collect())
+}
+
+/// The kind of data, in a name from the Allen Ancient DNA Resource.
+fn suffix(individual: &Individual) -> Option<&str> {
+    individual
+        .id
+        .split('.')
+        .skip(1)
+        .find(|part| ["DG", "HO", "SG", "AG", "TW", "BY", "AA", "EC", "WGC"].contains(part))
 }
 
 struct Probe {
@@ -100,8 +113,8 @@ impl Probe {
             expected: vec![0.0; wanted.len()],
             judges_individuals: eigenstrat,
         };
-        let mut first = None;
-        for site in 0..PROBED_SITES {
+        let (mut first, mut settled) = (None, vec![false; wanted.len()]);
+        for _ in 0..PROBED_SITES {
             let Some(variant) = reader.advance()? else { break };
             let first = first.get_or_insert_with(|| variant.clone());
             probe.judges_individuals |=
@@ -111,7 +124,11 @@ impl Probe {
                 _ if Chromosome::of(&variant, eigenstrat) != Chromosome::Autosome => continue,
                 calls => calls?,
             };
-            calls.retain(|call| call.field == Field::Gt && call.sample.ploidy() == 2);
+            calls.retain(|call| {
+                let is_diploid_call = call.field == Field::Gt && call.sample.ploidy() == 2;
+                settled[call.individual] |= !is_diploid_call || call.sample.likelihoods()[1] > 0.0;
+                is_diploid_call
+            });
             let copies =
                 calls.iter().map(|call| call.sample.likelihoods()).map(|l| l[1] + 2.0 * l[2]);
             let x = copies.sum::<f64>() / (2 * calls.len()) as f64;
@@ -119,9 +136,7 @@ impl Probe {
                 probe.heterozygous[call.individual] |= call.sample.likelihoods()[1] > 0.0;
                 probe.expected[call.individual] += 2.0 * x * (1.0 - x);
             }
-            let is_settled =
-                |(&heterozygous, &expected): (&bool, &f64)| heterozygous || expected == 0.0;
-            if site >= 200 && probe.heterozygous.iter().zip(&probe.expected).all(is_settled) {
+            if !settled.contains(&false) {
                 break;
             }
         }

@@ -40,6 +40,8 @@ pub struct GenotypeReport {
     pub fields: Vec<Field>,
     pub without_age: usize,
     pub in_other_groups: usize,
+    /// Further versions of a person who is already counted.
+    pub repeats: usize,
     /// Those that are leaves of the trees, and count there.
     pub in_trees: usize,
     pub without_genotype: usize,
@@ -69,6 +71,11 @@ impl Site {
             ));
         }
         if let Some(trees) = &self.trees {
+            if !self.polarised {
+                notes.push(format!(
+                    "The trees do not name their derived allele, so it is taken to be {allele}."
+                ));
+            }
             if trees.swapped {
                 notes.push("The site is flipped: the trees show its stated ancestral allele to be the derived one.".into());
             }
@@ -89,6 +96,7 @@ impl Site {
                 (report.without_age, "without an age"),
                 (report.without_genotype, "without a genotype"),
                 (report.in_other_groups, "in other groups"),
+                (report.repeats, "that repeat another's master id"),
                 (report.in_trees, "counted in the trees instead"),
                 (report.ages_unused, "more with an age but not in the file"),
             ];

@@ -9,7 +9,7 @@ use super::{Region, Site, Source, TreeReport};
 use crate::error::require;
 use crate::formats::trees::{self, TreeReader};
 use crate::formats::{AncestralAlleles, quoted};
-use crate::{Error, Result, Sample, Variant};
+use crate::{Error, Evidence, Fault, GeneTree, Result, Sample, Variant};
 
 pub struct Sites {
     trees: Option<Cursor<Trees>>,
@@ -17,6 +17,8 @@ pub struct Sites {
     /// The trees' chromosome, if they do not say.
     chrom: Option<String>,
     region: Option<Region>,
+    /// Whether the region's chromosome has come up.
+    met_region: bool,
     ancestral: AncestralAlleles,
     ancestral_from_info: bool,
 }
@@ -54,6 +56,13 @@ impl Sites {
         let names = trees.as_ref().map_or(&[][..], |trees| &trees.names);
         let panel =
             source.genotypes.as_deref().map(|path| Panel::open(path, source, names)).transpose()?;
+        let is_unplaced =
+            position.is_none() && trees.as_ref().is_some_and(|trees| trees.reader.is_unplaced());
+        require!(
+            !is_unplaced || panel.is_none(),
+            "derived",
+            "is for one site: give that site's position, or for a scan a .sites file"
+        );
         let ancestral = match &source.ancestral {
             Some(Given::File(path)) => AncestralAlleles::read(path)?,
             Some(Given::Table(table)) => AncestralAlleles::from_table(table)?,
@@ -65,6 +74,7 @@ impl Sites {
             panel: panel.map(Cursor::new),
             chrom: source.chrom.clone().or(sought),
             region: source.region.clone(),
+            met_region: false,
             ancestral,
             ancestral_from_info: source.ancestral_from_info,
         })
@@ -87,13 +97,19 @@ impl Sites {
 
     /// Moves to the next site in the region. Skipping a site costs little.
     pub fn advance(&mut self) -> Result<Option<Variant>> {
-        loop {
-            match self.step()? {
-                Some(variant)
-                    if self.region.as_ref().is_some_and(|region| !region.contains(&variant)) => {}
-                variant => return Ok(variant),
+        while let Some(variant) = self.step()? {
+            self.met_region |=
+                self.region.as_ref().is_none_or(|region| region.is_on_chrom(&variant));
+            if self.region.as_ref().is_none_or(|region| region.contains(&variant)) {
+                return Ok(Some(variant));
             }
         }
+        require!(
+            self.met_region || self.region.is_none(),
+            "region",
+            "the files have no such chromosome"
+        );
+        Ok(None)
     }
 
     fn step(&mut self) -> Result<Option<Variant>> {
@@ -186,16 +202,16 @@ impl Sites {
         if panel.is_some() && ancestral.is_some_and(|ancestral| ancestral == stated.allele) {
             site.variant.swap_alleles();
         }
-        site.polarised = trees.is_some()
-            || ancestral.is_some_and(|ancestral| ancestral == site.variant.other_allele);
+        site.polarised = ancestral.is_some_and(|ancestral| ancestral == site.variant.other_allele);
         if let Some((trees, variant)) = trees {
             let mapped = trees.reader.read(&trees.leaves, ancestral)?;
             let [derived, ancestral] = mapped
                 .alleles
                 .unwrap_or_else(|| [variant.allele.clone(), variant.other_allele.clone()]);
             // The trees decide which allele is derived. Their 0 and 1 are REF and ALT.
+            site.polarised |= panel.is_none() || !ancestral.is_empty();
             match derived.as_str() {
-                "" => {}
+                _ if panel.is_some() && ancestral.is_empty() => {}
                 "0" | "1" if panel.is_some() => {
                     site.variant = stated.clone();
                     (derived == "0").then(|| site.variant.swap_alleles());
@@ -225,8 +241,23 @@ impl Sites {
                 samples
             };
             site.genotypes = Some(report);
+            if site.trees.is_some() && !site.polarised {
+                check_assumed_allele(&site.evidence)?;
+            }
         }
         Ok(site)
+    }
+}
+
+/// Refuses trees whose unnamed derived allele is plainly not the one that it was taken for.
+fn check_assumed_allele(evidence: &Evidence) -> Result<()> {
+    let (leaves, all) = (
+        evidence.allele_counts(GeneTree::leaves, |_| false),
+        evidence.allele_counts(|_| [0; 2], |_| true),
+    );
+    match crate::evidence::seem_opposite((all[0] + 1.0) / (all[0] + all[1] + 2.0), leaves) && all[0] + all[1] >= 30.0 {
+        true => Err(Fault::UnknownAncestral.because("the trees' derived allele seems to be the genotypes' other one; give the ancestral allele")),
+        false => Ok(()),
     }
 }
 

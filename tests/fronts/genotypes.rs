@@ -64,11 +64,11 @@ fn each_field_has_its_own_scale() {
 
 #[test]
 fn the_best_field_is_used_and_named() {
-    let row = "A . GT:GP:PL 0/1:0,1,0:0,10,20 1/1:.:. 0/0 0/1:1,0,0:0,0,0 ./.:.:.,.,.";
+    let row = "A . GT:GP:PL 0/1:0,1,0:0,10,20 1/1:.:. 0/0 0/1:.:0,0,0 ./.:.:.,.,.";
     let best = site(row, "");
     assert_likelihoods(&best, &[&[1.0, 0.1, 0.01], &[0., 0., 1.], &[1., 0., 0.]]);
     assert!(best.notes().concat().contains("from PL+GT: 3 samples used; 2 without a genotype."));
-    assert_likelihoods(&site(row, "field=gp"), &[&[0., 1., 0.], &[1., 0., 0.]]);
+    assert_likelihoods(&site(row, "field=gp"), &[&[0., 1., 0.]]);
 }
 
 #[test]
@@ -287,4 +287,29 @@ fn a_vcf_with_no_heterozygote_is_pseudo_haploid() {
     assert_eq!(ploidy(&format!("A . GT{}", " 0/0 1/1".repeat(10))), 1);
     assert_eq!(ploidy(&format!("A . GT{} 0/1", " 0/0 1/1".repeat(10))), 2);
     assert_eq!(ploidy("A . GT 0/0 1/1"), 2);
+}
+
+#[test]
+fn a_suffix_counts_only_while_no_bearer_is_heterozygous() {
+    let ploidies = |row: &str| {
+        let scratch = vcf(&[&["A . GT 0/0 0/0 0/0"; 300][..], &[row]].concat());
+        scratch.write("g.vcf", scratch.read("g.vcf").replace("\ta\tb\tc", "\ta.SG\tb.SG\tc.DG"));
+        scratch.write("ages", "a.SG 1\nb.SG 2\nc.DG 3\n");
+        let site = scratch.site("genotypes=g.vcf ages=ages position=rs300").unwrap();
+        site.evidence.samples.iter().map(|sample| sample.ploidy()).collect::<Vec<_>>()
+    };
+    assert_eq!(ploidies("A . GT 1/1 0/0 1/1"), [1, 1, 2]);
+    assert_eq!(ploidies("A . GT 1/1 0/1 1/1"), [2, 2, 2]);
+}
+
+#[test]
+fn a_person_counts_once_and_placeholders_give_way() {
+    let scratch = vcf(&["A . PL:GP 0,0,0:0,1,0 0,0,0:1,0,0 0,0,0:0,0,1 0,0,0:1,0,0"]);
+    scratch.write("ages", "id,master_id,age,group\na,1,5,X\nb,1,5,X\nc,2,6,X\nd,3,7,Ignore_X\n");
+    let read = || scratch.site("genotypes=g.vcf ages=ages");
+    assert_likelihoods(&read().unwrap(), &[&[0., 1., 0.], &[0., 0., 1.]]);
+    for header in ["year", "date_mean_CE", "age_kyr"] {
+        scratch.write("ages", format!("id {header}\na 5\n"));
+        assert_refused(read(), &[header]);
+    }
 }

@@ -138,6 +138,22 @@ fn lactase_from_relate_and_from_a_vcf() {
         .zip(expected.concat())
         .for_each(|(a, b)| assert_close("time", a, b, 0.01));
 
+    scratch.write(
+        "swapped.vcf",
+        scratch
+            .read("data/lactase/imputed.vcf")
+            .replace("\tG\tA\t", "\tA\tG\t")
+            .replace("GT:DS:GP", "GT:DS:XX")
+            .replace("\t0|0", "\t1/1")
+            .replace("\t1|1", "\t0/0"),
+    );
+    let both = "trees=data/lactase/trees.newick.gz derived=data/lactase/derived.txt ages=data/lactase/sample_info.tsv generation_time=28";
+    crate::support::assert_refused(
+        scratch.site(&format!("{both} genotypes=swapped.vcf")),
+        &["other one"],
+    );
+    assert!(scratch.site(&format!("{both} genotypes=data/lactase/imputed.vcf")).is_ok());
+
     let model = "--N 30000 --popFreq 0.47 --tCutoff 536";
     let from_vcf = scratch.run(&format!("infer --vcf data/lactase/imputed.vcf --ages data/lactase/sample_info.tsv --generation-time 28 {model}"));
     let from_text =

@@ -37,11 +37,15 @@ fn a_scan_finds_the_sweeps_as_infer_does() {
 fn shards_and_threads_give_the_whole_table() {
     let scratch = Scratch::new();
     scratch.run(&format!("scan {PANEL} --threads 1 --out whole"));
-    for (i, region) in ["chr1:4,000,001-", "1:1-4000000", "2", "3"].iter().enumerate() {
+    for (i, region) in ["chr1:4,000,001-", "1:1-4000000", "2", "2:99000000-"].iter().enumerate() {
         scratch.run(&format!("scan {PANEL} --threads 3 --region {region} --out shard{i}"));
     }
     scratch.run("merge shard0 shard1 shard2 shard3 --out merged");
     assert_eq!(scratch.read("merged"), scratch.read("whole"));
+    scratch.fails(
+        &format!("scan {PANEL} --region 3 --out again"),
+        &["--region", "no such chromosome"],
+    );
     scratch.fails("merge shard0 whole --out again", &["overlap"]);
     scratch.fails(&format!("scan {PANEL} --region 2:9-1 --out again"), &["--region"]);
 }
@@ -50,13 +54,14 @@ fn shards_and_threads_give_the_whole_table() {
 fn an_interrupted_scan_resumes() {
     let scratch = Scratch::new();
     let scan = format!("scan {PANEL} --curve-points 21 --out table");
+    scratch.write("table", "an earlier run's");
     let mut child = scratch.command(&format!("{scan} --threads 1")).spawn().unwrap();
     let partial = || std::fs::read_to_string(scratch.path("table.partial")).unwrap_or_default();
     while partial().lines().count() < 50 && child.try_wait().unwrap().is_none() {
         std::thread::sleep(Duration::from_millis(1));
     }
     child.kill().and_then(|()| child.wait()).unwrap();
-    assert_eq!(scratch.files(), ["table.partial"]);
+    assert_eq!(scratch.files(), ["table.partial", "table.previous"]);
     assert!(partial().starts_with("#clues unfinished scan, format 1\n"));
 
     // As if the power had failed within a row.

@@ -106,9 +106,14 @@ pub fn decode<'a>(
                 }
                 other => other,
             })?;
-            if let Some(sample) = sample {
+            // Equal likelihoods may be a placeholder for a later field's, but a call made from them is noise.
+            let is_later = calls.last().is_some_and(|call: &Call| call.individual == individual);
+            if let Some(sample) = sample.filter(|_| !(is_later && field == Field::Gt)) {
+                calls.truncate(calls.len() - usize::from(is_later));
                 calls.push(Call { individual, field, sample });
-                break;
+                if sample.is_informative() {
+                    break;
+                }
             }
         }
     }

@@ -17,6 +17,7 @@ use super::input::{Input, has_extension};
 use crate::error::require;
 use crate::{Error, GeneTree, Result, Variant};
 pub use names::{read_leaf_list, read_leaf_names};
+pub use sequence::sample_files;
 
 #[derive(Clone, Debug, Default)]
 pub struct TreeOptions {
@@ -59,6 +60,11 @@ pub trait TreeReader: Send {
     /// Whether a site's `other_allele` is meant as the ancestral one.
     fn states_ancestral(&self) -> bool {
         true
+    }
+
+    /// Whether the file has one site, and does not say where it is.
+    fn is_unplaced(&self) -> bool {
+        false
     }
 
     /// From 0 to 1.

@@ -166,6 +166,10 @@ impl TreeReader for Newick {
         false
     }
 
+    fn is_unplaced(&self) -> bool {
+        self.placed.is_some()
+    }
+
     fn progress(&self) -> f64 {
         self.lines.input.progress()
     }

@@ -35,10 +35,11 @@ pub struct Site {
 
 impl Site {
     pub fn new(position: f64, ancestral: String) -> Self {
-        Self { position, states: vec![ancestral], mutations: Vec::new() }
+        Self { position, states: vec![ancestral.to_ascii_uppercase()], mutations: Vec::new() }
     }
 
     pub fn mutate(&mut self, node: usize, state: String) {
+        let state = state.to_ascii_uppercase();
         let index =
             self.states.iter().position(|known| *known == state).unwrap_or(self.states.len());
         self.states.extend((index == self.states.len()).then_some(state));
@@ -130,11 +131,7 @@ pub struct Posterior {
 impl Posterior {
     /// From a file, a folder, or the prefix of SINGER's files.
     pub fn open(path: &Path, options: &TreeOptions) -> Result<Self> {
-        let files = match path.is_file() {
-            true => vec![path.to_owned()],
-            false if path.is_dir() => samples_in(path, "")?,
-            false => samples_with_prefix(path)?,
-        };
+        let files = sample_files(path)?;
         let error = |problem: &str| Error::Format {
             path: path.to_owned(),
             line: None,
@@ -208,6 +205,14 @@ impl TreeReader for Posterior {
 
     fn progress(&self) -> f64 {
         self.samples[0].sites_passed as f64 / self.samples[0].tables.sites.len().max(1) as f64
+    }
+}
+
+pub fn sample_files(path: &Path) -> Result<Vec<PathBuf>> {
+    match path.is_file() {
+        true => Ok(vec![path.to_owned()]),
+        false if path.is_dir() => samples_in(path, ""),
+        false => samples_with_prefix(path),
     }
 }
 
