@@ -26,10 +26,13 @@ typedef struct clues_fit clues_fit;
 // on its context.
 typedef struct clues_posterior clues_posterior;
 
+// A time-series analysis: its options, its counts and, once fitted, its results.
+typedef struct clues_series clues_series;
+
 // Which files of trees and genotypes to read, and how.
 typedef struct clues_source clues_source;
 
-// A scan's results: a row for each site. It does not depend on its context or its source.
+// A table of results. It does not depend on what made it.
 typedef struct clues_table clues_table;
 
 // What a call returns. The numbers are fixed for good; later versions may add more.
@@ -303,6 +306,60 @@ clues_status clues_posterior_get_matrix(const clues_posterior *posterior,
                                         double *probabilities,
                                         size_t bins,
                                         size_t generations);
+
+// Makes an analysis with the default model and one thread. It needs counts, from arrays or files.
+clues_status clues_series_new(clues_series **series);
+
+void clues_series_free(clues_series *series);
+
+// Sets an option by name, such as "counts", "meta", "n_haploid", "migration" or "draws". The
+// manual's page on time series lists them.
+clues_status clues_series_set(clues_series *series, const char *name, const char *value);
+
+// Sets the number of threads; 0 is one for each core.
+clues_status clues_series_set_threads(clues_series *series, size_t threads);
+
+// Adds a sample of a population, at a generation that runs forward in time. `pool` is its number of
+// haplotypes if the counts are of reads, or else 0. Samples come before any locus.
+clues_status clues_series_add_sample(clues_series *series,
+                                     const char *population,
+                                     int32_t generation,
+                                     size_t pool);
+
+// Adds a locus, with a count and a total for each of the `samples`. A total of 0 is missing.
+clues_status clues_series_add_locus(clues_series *series,
+                                    const char *chrom,
+                                    double position,
+                                    const uint32_t *counts,
+                                    const uint32_t *totals,
+                                    size_t samples);
+
+// Fits the demography, every locus and the genome layer. `progress` may be NULL; it is passed `data`.
+clues_status clues_series_fit(clues_series *series,
+                              clues_progress progress,
+                              void *data);
+
+// The fit as text for people. The string lives until the analysis is changed or freed.
+clues_status clues_series_get_summary(const clues_series *series, const char **summary);
+
+// Makes one of the fit's tables: "loci", "regions", "parameters" or "draws".
+clues_status clues_series_get_table(const clues_series *series,
+                                    const char *name,
+                                    clues_table **table);
+
+// The log-likelihood of a locus, numbered from 0 in the input's order. `s` has one value, or one for
+// each population. Sizes and migration rates must be set, or fitted first.
+clues_status clues_series_log_likelihood(clues_series *series,
+                                         size_t locus,
+                                         const double *s,
+                                         size_t count,
+                                         double *log_likelihood);
+
+// Makes a table of a locus's posterior frequencies, with their band at a level such as 0.95.
+clues_status clues_series_trajectory(clues_series *series,
+                                     size_t locus,
+                                     double level,
+                                     clues_table **table);
 
 clues_status clues_source_new(clues_source **source);
 

@@ -74,6 +74,21 @@ impl Error {
     }
 }
 
+/// An option's value, or an error that says what is `wanted`.
+pub(crate) fn parse<T: std::str::FromStr>(
+    name: &'static str,
+    value: &str,
+    wanted: &str,
+    is_valid: impl Fn(&T) -> bool,
+) -> Result<T> {
+    value
+        .trim()
+        .parse()
+        .ok()
+        .filter(is_valid)
+        .ok_or_else(|| Error::argument(name, format!("must be {wanted}, not {value:?}")))
+}
+
 /// Returns an [`Error::Argument`] unless the condition holds. NaN fails every comparison.
 macro_rules! require {
     ($condition:expr, $name:expr, $($problem:tt)+) => {{

@@ -36,6 +36,8 @@ mod stats;
 
 mod locus;
 
+pub mod series;
+
 pub mod simulate;
 
 pub mod formats;
@@ -49,7 +51,9 @@ pub mod scan;
 mod capi;
 
 pub use error::{Error, Fault, Result};
-pub use evidence::{Event, EventKind, Evidence, GeneTree, PresentFrequency, Sample, Variant};
+pub use evidence::{
+    Event, EventKind, Evidence, GeneTree, PresentFrequency, Sample, Sampling, Series, Variant,
+};
 pub use kernel::simd;
 pub use locus::{Averaging, Diagnostics, Epoch, Fit, Locus, Model, Posterior, Status};
 pub use runtime::Runtime;

@@ -26,3 +26,9 @@ pub const LINE: usize = 1 << 30;
 pub const CURVE_POINTS: usize = 1001;
 /// Sampled trees at one site of a binary file.
 pub const TREES: usize = 1_000_000;
+/// The share of a population's parents that come from one other.
+pub const MIGRATION: f64 = 0.2;
+/// Combinations of frequencies, over populations that exchange migrants.
+pub const JOINT_STATES: usize = 2_000_000;
+/// Haplotypes in a sequenced pool.
+pub const POOL: usize = 100_000;

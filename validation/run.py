@@ -5,6 +5,8 @@ import sys
 from collections.abc import Callable
 from pathlib import Path
 
+import demography
+import linked_sweeps
 import neutral_panel
 import scan_scaling
 from study import ROOT, Check, Skipped
@@ -12,6 +14,14 @@ from study import ROOT, Check, Skipped
 STUDIES: dict[str, Callable[[Path], list[Check]]] = {
     "neutral_panel": neutral_panel.run,
     "scan_scaling": scan_scaling.run,
+    "one_population": demography.run_one,
+    "two_populations": demography.run_two,
+    "three_populations": demography.run_three,
+    "series_scaling": demography.run_scaling,
+    "drosophila": demography.run_drosophila,
+    "linked_sweeps": linked_sweeps.run,
+    "neutral_genomes": linked_sweeps.run_neutral_genomes,
+    "sweeplink": linked_sweeps.run_sweeplink,
 }
 
 

@@ -75,9 +75,9 @@ check_choice <- function(x, choices, argument) {
   x
 }
 
-check_fit <- function(fit) {
-  if (!inherits(fit, "clues_fit")) {
-    abort_argument("fit", "must come from `clues_infer()`")
+check_fit <- function(fit, class = "clues_fit", maker = "clues_infer()") {
+  if (!inherits(fit, class)) {
+    abort_argument("fit", "must come from `", maker, "`")
   }
   if (!isTRUE(fit$format <= fit_format)) {
     abort_argument("fit", "was saved by a later version of cluesr; update the package")

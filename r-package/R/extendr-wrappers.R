@@ -18,6 +18,14 @@ rust_intervals <- function(inputs, level, threads) .Call(wrap__rust_intervals, i
 
 rust_trajectory <- function(inputs, s, levels, bins, threads) .Call(wrap__rust_trajectory, inputs, s, levels, bins, threads)
 
+rust_long_columns <- function(header) .Call(wrap__rust_long_columns, header)
+
+rust_series <- function(options, data, progress, threads) .Call(wrap__rust_series, options, data, progress, threads)
+
+rust_series_trajectory <- function(options, data, locus, level, threads) .Call(wrap__rust_series_trajectory, options, data, locus, level, threads)
+
+rust_series_log_likelihoods <- function(options, data, locus, s, width, threads) .Call(wrap__rust_series_log_likelihoods, options, data, locus, s, width, threads)
+
 rust_is_times_file <- function(path) .Call(wrap__rust_is_times_file, path)
 
 rust_read_site <- function(options, position) .Call(wrap__rust_read_site, options, position)

@@ -35,48 +35,18 @@ autoplot.clues_scan <- function(object, ...) {
   plot(object, ...)
 }
 
-# The rows that a figure of 2,000 by 500 pixels can tell apart.
-visible <- function(points) {
-  pixel <- function(x, count) round(count * (x - min(x)) / max(diff(range(x)), 1e-9))
-  points[!duplicated(pixel(points$x, 2000) * 501 + pixel(points$y, 500)), ]
-}
-
 plot_manhattan <- function(scan, threshold, labels, ...) {
-  chroms <- unique(scan$chrom)
-  index <- match(scan$chrom, chroms)
-  starts <- c(tapply(scan$pos, index, min))
-  spans <- c(tapply(scan$pos, index, max)) - starts
-  shifts <- cumsum(c(0, spans + sum(spans) / 200))[seq_along(spans)] - starts
-  several <- length(chroms) > 1
-  scan$x <- if (several) scan$pos + shifts[index] else scan$pos / 1e6
+  layout <- lay_out_genome(scan, significance(scan)$adjusted <= threshold)
+  scan$x <- layout$x
   scan$y <- -significance(scan)$log10_p
-  scan$shade <- ifelse(significance(scan)$adjusted <= threshold, "hit", as.character(index %% 2))
+  scan$shade <- layout$shade
   peaks <- utils::head(clues_peaks(scan, threshold, ...), check_count(labels, "labels"))
   peaks$label <- ifelse(is.na(peaks$id), whole(peaks$pos), peaks$id)
-
-  points <- visible(as.data.frame(scan)[!is.na(scan$y), c("x", "y", "shade")])
-  shades <- c(`1` = ink[["posterior"]], `0` = "#8FB6DC", hit = ink[["samples"]])
-  ggplot2::ggplot(points, ggplot2::aes(.data$x, .data$y)) +
-    ggplot2::geom_point(ggplot2::aes(colour = .data$shade), size = 1.1, stroke = 0.2) +
+  genome_plot(visible(as.data.frame(scan)[!is.na(scan$y), c("x", "y", "shade")]), layout) +
     ggplot2::geom_text(
       ggplot2::aes(label = .data$label), as.data.frame(peaks),
       vjust = -0.8, size = 3, check_overlap = TRUE
-    ) +
-    ggplot2::scale_colour_manual(values = shades, guide = "none") +
-    (if (several) {
-      middles <- unname(starts + shifts + spans / 2)
-      ggplot2::scale_x_continuous(
-        "Chromosome", middles,
-        labels = chroms, guide = ggplot2::guide_axis(check.overlap = TRUE)
-      )
-    } else {
-      ggplot2::xlab(if (is.na(chroms)) "Position (Mb)" else paste("Chromosome", chroms, "(Mb)"))
-    }) +
-    ggplot2::scale_y_continuous(
-      quote(-log[10] ~ italic(p)),
-      limits = c(0, NA), expand = ggplot2::expansion(c(0.01, 0.1))
-    ) +
-    theme_clues()
+    )
 }
 
 plot_qq <- function(scan) {

@@ -72,12 +72,18 @@ run_parts <- function(job) {
   lapply(replies, unwrap, c(size = job$model$size_argument, source = "..."))
 }
 
-scan_part <- function(job, part, threads) {
+# A function that hears a share from 0 to 1, and moves a progressor of 100 steps there.
+advancer <- function(tick) {
+  force(tick)
   shown <- 0
-  advance <- function(share) {
-    job$tick(amount = max(floor(100 * share) - shown, 0))
+  function(share) {
+    tick(amount = max(floor(100 * share) - shown, 0))
     shown <<- max(floor(100 * share), shown)
   }
+}
+
+scan_part <- function(job, part, threads) {
+  advance <- advancer(job$tick)
   part <- as.integer(c(part, job$parts))
   reply <- rust_scan(job$options, job$model, job$curve_points, part, advance, threads)
   advance(1)

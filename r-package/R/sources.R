@@ -94,11 +94,15 @@ as_option <- function(name, value) {
   if (is.list(value)) {
     return(lapply(value, as_cells))
   }
-  most <- if (name %in% c("leaves", "groups")) Inf else 1
+  lists <- c("leaves", "groups", "times", "n_haploid", "n_diploid", "migration")
+  most <- if (name %in% lists) Inf else 1
   if (any(!is.atomic(value), anyNA(value), length(value) == 0, length(value) > most)) {
     abort_argument(name, "must have ", if (most == 1) "one value" else "values", ", not missing")
   }
-  files <- c("trees", "derived", "mutations", "leaf_names", "genotypes", "ages", "ancestral")
+  files <- c(
+    "trees", "derived", "mutations", "leaf_names", "genotypes", "ages", "ancestral",
+    "counts", "meta"
+  )
   value <- as_cells(value)
   if (name %in% files && !toupper(value) %in% c("AA", "INFO/AA")) absolute(value) else value
 }

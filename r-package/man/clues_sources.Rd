@@ -40,7 +40,8 @@ clues_read_ages(
 }
 \value{
 Trees are as from \code{\link[=clues_read_times]{clues_read_times()}}, and genotypes as from \code{\link[=clues_read_samples]{clues_read_samples()}}
-with each \code{sample}'s name. Their attributes give the \code{alleles}, \code{notes} on how they were read,
+with each \code{sample}'s name; both add the derived \code{allele} and the \code{other_allele}. Their
+attributes give \code{notes} on how they were read,
 the \code{field} of genotypes, and the trees' named \code{leaves} and the numbers of \code{flipped} ones.
 
 Ages have an \code{id}, a \code{generation}, a \code{group}, a \code{sex} and a \code{ploidy}.

@@ -9,6 +9,7 @@ mod boundary;
 mod context;
 mod fit;
 mod posterior;
+mod series;
 mod source;
 
 use libc::c_char;

@@ -7,13 +7,14 @@ use libc::c_char;
 use super::boundary::{Out, clues_status, given, guard, handle, string};
 use super::context::{clues_context, set};
 use crate::Error;
-use crate::scan::{Column, Frame, Scan};
+use crate::formats::{Column, Frame};
+use crate::scan::Scan;
 use crate::source::Source;
 
 /// Which files of trees and genotypes to read, and how.
 pub struct clues_source(Source);
 
-/// A scan's results: a row for each site. It does not depend on its context or its source.
+/// A table of results. It does not depend on what made it.
 pub struct clues_table {
     frame: Frame,
     names: Vec<std::ffi::CString>,
@@ -21,6 +22,34 @@ pub struct clues_table {
 
 /// Hears, on the calling thread, how far a job has come, from 0 to 1. Anything but 0 cancels it.
 pub type clues_progress = Option<unsafe extern "C" fn(share: f64, data: *mut c_void) -> i32>;
+
+impl clues_table {
+    pub(super) fn handle(frame: Frame) -> *mut Self {
+        handle(Self {
+            names: frame
+                .columns
+                .iter()
+                .map(|column| super::boundary::c_string(&column.0))
+                .collect(),
+            frame,
+        })
+    }
+}
+
+/// A caller's callback, as the library's.
+pub(super) unsafe fn relay(
+    progress: clues_progress,
+    data: *mut c_void,
+) -> impl FnMut(f64) -> crate::Result<()> {
+    // SAFETY: the caller vouches for the function and its data.
+    move |share| {
+        if progress.is_some_and(|progress| unsafe { progress(share, data) } != 0) {
+            Err(Error::Cancelled)
+        } else {
+            Ok(())
+        }
+    }
+}
 
 #[unsafe(no_mangle)]
 unsafe extern "C" fn clues_source_new(source: *mut *mut clues_source) -> clues_status {
@@ -89,15 +118,9 @@ unsafe extern "C" fn clues_scan(
         let (context, out) = (given(context, "context")?, unsafe { Out::one(table, "table") }?);
         let mut scan = Scan::new(given(source, "source")?.0.clone(), context.model()?.clone());
         scan.curve_points = context.curve_points;
-        // SAFETY: the caller vouches for the function and its data.
-        let cancels =
-            |share: f64| progress.is_some_and(|progress| unsafe { progress(share, data) } != 0);
-        let frame = scan.collect(&context.runtime, |share| {
-            if cancels(share) { Err(Error::Cancelled) } else { Ok(()) }
-        })?;
-        let names =
-            frame.columns.iter().map(|column| super::boundary::c_string(&column.0)).collect();
-        out.set(handle(clues_table { frame, names }))
+        out.set(clues_table::handle(
+            scan.collect(&context.runtime, unsafe { relay(progress, data) })?,
+        ))
     })
 }
 
@@ -116,7 +139,7 @@ unsafe extern "C" fn clues_table_get_shape(
         let (table, outs) = (given(table, "table")?, unsafe {
             (Out::one(rows, "rows")?, Out::one(columns, "columns")?)
         });
-        outs.0.set(table.frame.rows)?;
+        outs.0.set(table.frame.rows())?;
         outs.1.set(table.names.len())
     })
 }
@@ -148,7 +171,7 @@ unsafe extern "C" fn clues_table_get_numbers(
     rows: usize,
 ) -> clues_status {
     guard(|| {
-        let Column::Numbers(numbers) = (unsafe { named(table, column) })? else {
+        let Some(numbers) = unsafe { named(table, column) }?.numbers() else {
             Err(Error::argument("column", "holds text, not numbers"))?
         };
         unsafe { Out::array(values, rows, "values") }?
@@ -166,7 +189,7 @@ unsafe extern "C" fn clues_table_get_text(
     text: *mut *const c_char,
 ) -> clues_status {
     guard(|| {
-        let found = unsafe { named(table, column) }?.text_from(row);
+        let found = unsafe { named(table, column) }?.text(row);
         let found =
             found.ok_or_else(|| Error::argument("column", format!("has no text in row {row}")))?;
         unsafe { Out::one(text, "text") }?.set(found.as_ptr().cast())

@@ -2,12 +2,14 @@
 
 mod frequency;
 mod sample;
+mod series;
 mod topology;
 mod tree;
 mod variant;
 
 pub use frequency::PresentFrequency;
 pub use sample::Sample;
+pub use series::{Count, Sampling, Series};
 pub(crate) use topology::Topology;
 pub use tree::{Event, EventKind, GeneTree};
 pub use variant::Variant;
@@ -37,7 +39,7 @@ impl Evidence {
         let mut alleles = self.trees.first().map_or([0; 2], leaves);
         for sample in self.samples.iter().filter(|sample| counts(sample) && sample.is_informative())
         {
-            let copies = sample.likelihoods().iter().position(|&l| l == 1.0).unwrap_or(0);
+            let copies = sample.likeliest_copies();
             alleles = [alleles[0] + copies, alleles[1] + sample.ploidy() - copies];
         }
         alleles.map(|count| count as f64)

@@ -112,6 +112,16 @@ impl Sample {
         }
     }
 
+    /// The number of derived alleles, if no other is possible.
+    pub(crate) fn certain_copies(&self) -> Option<usize> {
+        (self.likelihoods().iter().filter(|&&l| l > 0.0).count() == 1)
+            .then(|| self.likeliest_copies())
+    }
+
+    pub(crate) fn likeliest_copies(&self) -> usize {
+        self.likelihoods().iter().position(|&l| l == 1.0).unwrap_or(0)
+    }
+
     /// Whether the likelihood depends on the frequency at all.
     pub fn is_informative(&self) -> bool {
         self.likelihoods().iter().any(|&l| l < 1.0)

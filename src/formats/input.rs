@@ -149,6 +149,10 @@ impl Lines {
         self.buffer[self.line.clone()].trim_start_matches('\u{feff}').trim()
     }
 
+    pub fn number(&self) -> usize {
+        self.number
+    }
+
     /// Whether the line has its ending, which the last line of a file that was cut short lacks.
     pub fn is_terminated(&self) -> bool {
         self.line.end < self.buffer.len() || self.buffer.ends_with('\n')

@@ -3,11 +3,13 @@
 mod ages;
 mod ancestral;
 mod coal;
+mod frame;
 pub(crate) mod genotypes;
 mod input;
 mod output;
 mod results;
 mod samples;
+mod series;
 mod table;
 mod text;
 pub(crate) mod trees;
@@ -15,12 +17,17 @@ pub(crate) mod trees;
 pub use ages::{AgeOptions, Individual, Sex, individuals_from_table, read_ages};
 pub(crate) use ancestral::AncestralAlleles;
 pub use coal::read_coal;
+pub(crate) use frame::{Cell, rounded};
+pub use frame::{Column, Frame};
 pub(crate) use input::{Lines, sibling};
 pub use output::Outputs;
 pub use results::{
     write_derived, write_frequencies, write_inference, write_intervals, write_posterior,
 };
 pub use samples::{SampleOptions, read_samples, samples_from_table, write_samples};
+pub use series::{
+    CountOptions, LongSeries, SERIES_TABLES, read_counts, series_table, trajectory_table,
+};
 pub use table::Table;
 pub(crate) use text::{listed, quoted};
 pub use trees::times::{read_times, write_times};

@@ -2,9 +2,10 @@
 //!
 //! Lanes run across frequency states. A step is computed on one of two scales: [`band`]
 //! multiplies plain numbers by cached tiles, and [`tail`] works with logarithms, which is
-//! slower but holds however improbable the path.
+//! slower but holds however improbable the path. In [`batch`], lanes run across loci instead.
 
 mod band;
+mod batch;
 mod emission;
 mod lanes;
 mod tail;
@@ -17,6 +18,9 @@ use std::sync::LazyLock;
 use pulp::Arch;
 
 pub use band::{Band, multiply};
+pub use batch::{
+    Cuboid, Rows, Shape, Sweep, add_counts, average, expect, exponentiate, fill, observe,
+};
 pub use emission::{Features, log_emission, weigh};
 pub use lanes::{Block, WIDTH};
 pub use tail::log_multiply;

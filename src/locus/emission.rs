@@ -69,8 +69,7 @@ impl Emissions {
         for (node, ploidy, weights, sample) in placed {
             let emission = &mut nodes[node];
             alleles[node] += ploidy as f64;
-            let mut possible = sample.likelihoods().iter().enumerate().filter(|(_, l)| **l > 0.0);
-            if let (Some((copies, _)), None) = (possible.next(), possible.next()) {
+            if let Some(copies) = sample.certain_copies() {
                 emission.observe([copies as f64, (ploidy - copies) as f64]);
                 emission.constant += if (copies, ploidy) == (1, 2) { 2f64.ln() } else { 0.0 };
             } else {

@@ -29,7 +29,7 @@ impl Posterior {
     /// The number of frequencies in [`Posterior::matrix`] by default.
     pub const BINS: usize = 450;
 
-    pub(super) fn new(
+    pub(crate) fn new(
         grids: Vec<Vec<f64>>,
         grid_of: Vec<usize>,
         mut probabilities: Vec<Window>,

@@ -3,6 +3,7 @@
 use std::fmt;
 
 use super::{Epoch, Fit, Status};
+use crate::stats::significant;
 
 impl Status {
     pub fn as_str(self) -> &'static str {
@@ -81,8 +82,9 @@ impl fmt::Display for Fit {
         for Epoch { generations, s, se, interval, .. } in
             self.epochs.iter().filter(|_| !d.monomorphic)
         {
-            let se = se.map_or("unknown".into(), rounded);
-            let (s, lower, upper) = (rounded(*s), rounded(interval.lower), rounded(interval.upper));
+            let se = se.map_or("unknown".into(), significant);
+            let (s, lower, upper) =
+                (significant(*s), significant(interval.lower), significant(interval.upper));
             let (start, end) = (generations.start, generations.end);
             writeln!(
                 f,
@@ -109,17 +111,11 @@ impl fmt::Display for Fit {
     }
 }
 
-/// To three significant digits.
-fn rounded(x: f64) -> String {
-    let decimals = if x == 0.0 { 0.0 } else { 2.0 - x.abs().log10().floor() };
-    format!("{x:.*}", decimals as usize)
-}
-
 /// A p-value from its logarithm, however small.
 fn p_value(log_p: f64) -> String {
     let log10 = log_p / std::f64::consts::LN_10;
     if log10 > -3.0 {
-        return rounded(log_p.exp());
+        return significant(log_p.exp());
     }
     let exponent = (log10 - 0.995f64.log10()).floor();
     format!("{:.1}e{exponent}", 10f64.powf(log10 - exponent))

@@ -5,10 +5,10 @@ use std::fs::File;
 use std::io::{self, BufRead, BufReader, Write};
 use std::path::{Path, PathBuf};
 
-use super::row::{ADJUSTED, Cell, LOG10_P};
+use super::row::{ADJUSTED, LOG10_P};
 use super::{Scan, adjust};
 use crate::error::require;
-use crate::formats::{Lines, Outputs};
+use crate::formats::{Cell, Lines, Outputs};
 use crate::{Error, Result, Runtime};
 
 /// The first line of a resume file, with its format's version. The second describes the run,

@@ -2,20 +2,12 @@
 
 use std::f64::consts::LN_10;
 
+use crate::formats::{Cell, rounded};
 use crate::source::Site;
 use crate::{Fault, Fit, Model};
 
 /// A value for each column.
 pub type Row = Vec<Cell>;
-
-#[derive(Clone, Debug)]
-pub enum Cell {
-    /// Empty if missing.
-    Text(String),
-    Number(Option<f64>),
-    /// A probability, as its log10, which does not underflow.
-    Probability(Option<f64>),
-}
 
 pub const LOG10_P: &str = "log10_p";
 pub const ADJUSTED: &str = "p_adjusted";
@@ -115,39 +107,6 @@ impl Layout<'_> {
         column("note", text(note));
         for (i, s) in self.curve.iter().enumerate() {
             put(&|| format!("log_lr_at_{}", rounded(*s)), number(curve.get(i).copied()));
-        }
-    }
-}
-
-/// To seven significant digits: all that a table holds, in whichever front it is made.
-fn rounded(value: f64) -> f64 {
-    format!("{value:.6e}").parse::<f64>().unwrap_or(value) + 0.0
-}
-
-/// As a tab-separated table has it.
-impl std::fmt::Display for Cell {
-    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
-        match self {
-            Self::Number(None) | Self::Probability(None) => f.write_str("NA"),
-            Self::Number(Some(x)) if *x != 0.0 && x.abs() < 1e-5 => write!(f, "{x:e}"),
-            Self::Number(Some(x)) => write!(f, "{x}"),
-            Self::Probability(Some(log10)) if *log10 > -300.0 => {
-                Self::Number(Some(rounded(10f64.powf(*log10)))).fmt(f)
-            }
-            Self::Probability(Some(log10)) => {
-                write!(f, "{:.3}e{}", 10f64.powf(log10 - log10.floor()), log10.floor())
-            }
-            Self::Text(text) if text.is_empty() => f.write_str("."),
-            Self::Text(text) => {
-                // A spreadsheet would run what starts like a formula.
-                let guard =
-                    if text.len() > 1 && text.starts_with(['=', '+', '-', '@']) { "'" } else { "" };
-                let text = text.replace(['\t', '\n', '\r'], " ");
-                match text.contains('"') {
-                    true => write!(f, "\"{guard}{}\"", text.replace('"', "\"\"")),
-                    false => write!(f, "{guard}{text}"),
-                }
-            }
         }
     }
 }

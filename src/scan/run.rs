@@ -1,5 +1,7 @@
-use super::row::{Layout, Outcome, Row};
+use super::adjust;
+use super::row::{ADJUSTED, LOG10_P, Layout, Outcome, Row};
 use crate::error::require;
+use crate::formats::{Column, Frame};
 use crate::source::{Site, Sites, Source};
 use crate::{Error, Evidence, Fault, Locus, Model, PresentFrequency, Result, Runtime, limits};
 
@@ -31,6 +33,34 @@ type Unfitted = (Site, Option<Outcome>);
 impl Scan {
     pub fn new(source: Source, model: Model) -> Self {
         Self { source, model, curve_points: 0, part: (0, 1) }
+    }
+
+    /// Runs the scan. `progress` hears how far it has come, from 0 to 1, and can end it with an error.
+    pub fn collect(
+        &self,
+        runtime: &Runtime,
+        mut progress: impl FnMut(f64) -> Result<()>,
+    ) -> Result<Frame> {
+        let running = self.start()?;
+        let mut frame = Frame {
+            columns: running
+                .layout()
+                .header()
+                .into_iter()
+                .map(|(name, cell)| (name, Column::like(&cell)))
+                .collect(),
+        };
+        running.run(0, runtime, |batch| {
+            for row in batch.rows {
+                frame.columns.iter_mut().zip(row).for_each(|((_, column), cell)| column.push(cell));
+            }
+            progress(batch.progress)
+        })?;
+        let adjusted = adjust(&frame.column(LOG10_P).and_then(Column::numbers).unwrap_or_default());
+        if let Some((_, column)) = frame.columns.iter_mut().find(|column| column.0 == ADJUSTED) {
+            *column = Column::Probabilities(adjusted);
+        }
+        Ok(frame)
     }
 
     /// Opens the source and checks the settings, so that only single sites can fail later.

@@ -4,11 +4,13 @@ mod locate;
 mod options;
 mod panel;
 mod ploidy;
+mod series;
 mod site;
 mod stream;
 
 pub use crate::formats::genotypes::Field;
 use locate::Region;
 pub use options::Source;
+pub use series::SeriesJob;
 pub use site::{GenotypeReport, Site, TreeReport};
 pub(crate) use stream::Sites;

@@ -1,9 +1,8 @@
 use std::path::PathBuf;
-use std::str::FromStr;
 
 use super::Region;
 use super::ploidy::PseudoHaploid;
-use crate::error::require;
+use crate::error::{parse, require};
 use crate::formats::genotypes::CallOptions;
 use crate::formats::trees::{TreeFormat, TreeOptions, sample_files};
 use crate::formats::{AgeOptions, Table, sibling};
@@ -184,20 +183,6 @@ impl Source {
             .filter(|path| path.exists())
             .collect()
     }
-}
-
-fn parse<T: FromStr>(
-    name: &'static str,
-    value: &str,
-    wanted: &str,
-    is_valid: impl Fn(&T) -> bool,
-) -> Result<T> {
-    value
-        .trim()
-        .parse()
-        .ok()
-        .filter(is_valid)
-        .ok_or_else(|| Error::argument(name, format!("must be {wanted}, not {value:?}")))
 }
 
 fn unknown(name: &str) -> Error {

@@ -60,6 +60,12 @@ impl Cholesky {
     }
 }
 
+/// `matrix`, with as little added to its positive diagonal as makes it definite.
+pub fn definite(matrix: &Array2<f64>) -> Array2<f64> {
+    let Cholesky(lower) = Cholesky::damped(matrix);
+    lower.dot(&lower.t())
+}
+
 pub fn submatrix(matrix: &Array2<f64>, indices: &[usize]) -> Array2<f64> {
     matrix.select(Axis(0), indices).select(Axis(1), indices)
 }

@@ -1,16 +1,24 @@
 //! Statistics on a log-likelihood surface: its peaks, intervals, tests and averages.
 
+mod adjust;
 mod chi_squared;
 mod climb;
+mod curve;
 mod linear;
+mod mcmc;
 mod profile;
 mod quadrature;
+mod response;
 mod survey;
 
+pub use adjust::adjust;
 pub use chi_squared::chi_squared_log_p;
 pub(crate) use climb::{Goal, Summit};
-pub(crate) use linear::covariance;
+pub(crate) use curve::Curve;
+pub(crate) use linear::{covariance, definite};
+pub(crate) use mcmc::{Target, diagnose};
 pub use profile::Interval;
+pub(crate) use response::refine;
 
 use crate::{Result, Runtime};
 
@@ -53,4 +61,16 @@ pub(crate) fn log_sum(logs: &[f64]) -> f64 {
 pub(crate) fn normalise(logs: &[f64]) -> Vec<f64> {
     let total = log_sum(logs);
     logs.iter().map(|log| (log - total).exp()).collect()
+}
+
+/// The mean, and the unbiased variance.
+pub(crate) fn mean_and_variance(values: &[f64]) -> (f64, f64) {
+    let mean = values.iter().sum::<f64>() / values.len() as f64;
+    (mean, values.iter().map(|x| (x - mean).powi(2)).sum::<f64>() / (values.len() - 1) as f64)
+}
+
+/// To three significant digits.
+pub(crate) fn significant(x: f64) -> String {
+    let decimals = if x == 0.0 { 0.0 } else { 2.0 - x.abs().log10().floor() };
+    format!("{x:.*}", decimals as usize)
 }

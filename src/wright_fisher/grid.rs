@@ -69,6 +69,23 @@ impl Grid {
         Self::assemble(1.0, frequencies, vec![0.0, 1.0, 0.0], axis)
     }
 
+    /// The same frequencies, as the destinations of a draw of `size`, which is no larger than the grid's own.
+    pub fn resized(&self, size: f64) -> Self {
+        let size = if size < SMALL { size.round() } else { size };
+        let counts: Vec<f64> = self.frequencies.iter().map(|x| x * size).collect();
+        // Less than half a copy is the ends' alone.
+        let offset = |(&count, width): (&f64, &f64)| match count.min(size - count) {
+            0.0 => 0.0,
+            rare => {
+                ln_choose(size, rare)
+                    + (rare + width * size / 2.0 - 0.5).min(width * size).max(1e-300).ln()
+            }
+        };
+        let offsets: Vec<f64> = counts.iter().zip(&self.widths).map(offset).collect();
+        let (frequencies, widths) = (self.frequencies.clone(), self.widths.clone());
+        Self { size, frequencies, widths, axis: Axis::new(&counts, &offsets), features: Vec::new() }
+    }
+
     /// One less than the number of points that [`Grid::new`] gives.
     pub fn intervals(size: f64, precision: f64) -> usize {
         // The widest cell, in the middle, is 1 + surplus * pi / (2 * turning) copies.
@@ -96,6 +113,11 @@ impl Grid {
 pub(super) fn inner(frequencies: &[f64]) -> Vec<f64> {
     let (low, high) = (frequencies[1], frequencies[frequencies.len() - 2]);
     frequencies.iter().map(|x| x.clamp(low, high)).collect()
+}
+
+/// `ln C(n, k)`.
+pub fn ln_binomial_coefficient(n: f64, k: f64) -> f64 {
+    if k == 0.0 || k == n { 0.0 } else { ln_choose(n, k.min(n - k)) }
 }
 
 /// `ln C(n, k)` for `0 < k <= n / 2`, in a form that does not cancel when `n` is huge.

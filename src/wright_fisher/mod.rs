@@ -1,11 +1,13 @@
 //! The Wright-Fisher chain: population sizes, selection, and one generation's step on a grid.
 
+mod drift;
 mod grid;
 mod selection;
 mod sizes;
 mod transition;
 
-pub(crate) use grid::Grid;
+pub(crate) use drift::{Drift, Run};
+pub(crate) use grid::{Grid, ln_binomial_coefficient};
 pub use selection::Selection;
 pub use sizes::Sizes;
 pub(crate) use transition::{Direction, Transition};

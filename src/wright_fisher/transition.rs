@@ -30,14 +30,23 @@ pub struct Transition<'a> {
 impl<'a> Transition<'a> {
     /// `mean` must not decrease. A band of one of `depths` holds every entry above `e^-depth`.
     pub fn new(from: &Grid, to: &'a Grid, mean: impl Fn(f64) -> f64, depths: &'a [f64]) -> Self {
+        Self::between(inner(&from.frequencies), to, mean, depths)
+    }
+
+    /// As [`Transition::new`], from any sorted frequencies, of which 0 and 1 are sources like the rest.
+    pub fn between(
+        mut means: Vec<f64>,
+        to: &'a Grid,
+        mean: impl Fn(f64) -> f64,
+        depths: &'a [f64],
+    ) -> Self {
         /// Stands in for `ln 0` where the mean is clamped.
         const LN_NEVER: f64 = -700.0;
-        let mut means = inner(&from.frequencies);
         let (mut slopes, mut offsets) = (means.clone(), means.clone());
         let mut floor = 0.0;
         for ((m, slope), offset) in means.iter_mut().zip(&mut slopes).zip(&mut offsets) {
             // The kernels rely on the order, which rounding could upset.
-            *m = mean(*m).max(floor);
+            *m = mean(*m).clamp(floor, 1.0);
             floor = *m;
             let ln_rest = (-*m).ln_1p().max(LN_NEVER);
             (*slope, *offset) = (m.ln().max(LN_NEVER) - ln_rest, to.size * ln_rest);

@@ -153,6 +153,29 @@ static void a_scan_agrees_with_its_sites(const char *vcf, const char *ages) {
   clues_context_free(context);
 }
 
+static void a_series_fits_its_own_likelihood(void) {
+  const uint32_t counts[] = {5, 14, 30}, totals[] = {40, 40, 40};
+  const double zero = 0;
+  clues_series *series;
+  clues_table *loci;
+  double s, log_lr, neutral, selected;
+  OK(clues_series_new(&series));
+  OK(clues_series_set(series, "n_haploid", "500"));
+  for (int i = 0; i < 3; i++) OK(clues_series_add_sample(series, "pop0", 15 * i, 0));
+  assert(clues_series_add_locus(series, "1", 100, totals, counts, 3) != CLUES_OK);
+  OK(clues_series_add_locus(series, "1", 100, counts, totals, 3));
+  FAILS(clues_series_get_table(series, "loci", &loci), CLUES_ERROR_ARGUMENT, "clues_series_fit");
+  OK(clues_series_fit(series, NULL, NULL));
+  OK(clues_series_get_table(series, "loci", &loci));
+  OK(clues_table_get_numbers(loci, "s", NAN, &s, 1));
+  OK(clues_table_get_numbers(loci, "log_lr", NAN, &log_lr, 1));
+  OK(clues_series_log_likelihood(series, 0, &zero, 1, &neutral));
+  OK(clues_series_log_likelihood(series, 0, &s, 1, &selected));
+  assert(s > 0.1 && fabs(selected - neutral - log_lr) < 0.01);
+  clues_table_free(loci);
+  clues_series_free(series);
+}
+
 int main(int argc, char **argv) {
   clues_context *context;
   assert(argc == 6 && strlen(clues_version()) >= 5 && strlen(clues_simd()) > 0);
@@ -161,6 +184,7 @@ int main(int argc, char **argv) {
   arrays_equal_files(context, argv[1], argv[2]);
   results_outlive_their_context(context, argv[3]);
   a_scan_agrees_with_its_sites(argv[4], argv[5]);
+  a_series_fits_its_own_likelihood();
   puts("ok");
   return 0;
 }

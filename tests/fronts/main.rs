@@ -5,6 +5,7 @@ mod files;
 mod genotypes;
 mod reference;
 mod scan;
+mod series;
 mod shell;
 mod support;
 mod trees;

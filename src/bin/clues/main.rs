@@ -4,6 +4,7 @@ mod convert;
 mod infer;
 mod model;
 mod scan;
+mod series;
 mod source;
 
 use std::io::Write;
@@ -12,6 +13,7 @@ use std::process::ExitCode;
 
 use clap::{CommandFactory, Parser, Subcommand};
 use clues::{Error, Result, Runtime};
+use indicatif::{ProgressBar, ProgressStyle};
 
 /// Infer natural selection from gene trees and ancient DNA.
 #[derive(Parser)]
@@ -32,6 +34,8 @@ enum Command {
     Scan(scan::ScanFlags),
     /// Join the tables of a scan's shards into the table of a whole run
     Merge(scan::Merge),
+    /// Infer selection, sizes and migration from allele-count time series across a genome
+    Series(series::SeriesFlags),
     /// Write one site's trees, from Relate, SINGER or tskit, as CLUES2's times
     Convert(convert::Convert),
 }
@@ -41,6 +45,7 @@ fn main() -> ExitCode {
     let outcome = Runtime::new(cli.threads).and_then(|runtime| match cli.command {
         Command::Infer(infer) => infer.run(&runtime),
         Command::Scan(scan) => scan.run(&runtime),
+        Command::Series(series) => series.run(&runtime),
         Command::Merge(merge) => merge.run(),
         Command::Convert(convert) => convert.run(),
     });
@@ -56,6 +61,14 @@ fn print(text: String) -> Result<()> {
     std::io::stdout()
         .write_all(text.as_bytes())
         .map_err(|source| Error::Io { path: "standard output".into(), source })
+}
+
+/// A bar of 10,000 steps, which shows only on a terminal.
+fn progress_bar() -> ProgressBar {
+    ProgressBar::new(10_000).with_style(
+        ProgressStyle::with_template("{bar:40} {percent}%  {msg}  {eta} left")
+            .expect("a valid template"),
+    )
 }
 
 /// `PREFIX_kind.txt`.

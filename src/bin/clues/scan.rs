@@ -6,7 +6,6 @@ use std::time::UNIX_EPOCH;
 use clap::Args;
 use clues::scan::{self, Scan};
 use clues::{Error, Result, Runtime};
-use indicatif::{ProgressBar, ProgressStyle};
 
 use crate::model::ModelFlags;
 use crate::source::SourceFlags;
@@ -45,12 +44,10 @@ impl ScanFlags {
             std::fs::remove_file(&partial).map_err(|source| Error::Io { path: partial, source })?;
         }
 
-        let style = ProgressStyle::with_template("{bar:40} {percent}%  {msg} sites  {eta} left")
-            .expect("a valid template");
-        let bar = ProgressBar::new(10_000).with_style(style);
+        let bar = crate::progress_bar();
         let done = scan.write(&self.out, &settings(&files), runtime, |progress| {
             bar.set_position((progress.share * 1e4) as u64);
-            bar.set_message(progress.rows.to_string());
+            bar.set_message(format!("{} sites", progress.rows));
         });
         bar.finish_and_clear();
         let done = done?;

@@ -35,7 +35,7 @@ pub struct TreeFlags {
 
 #[derive(Args, Debug, Default, PartialEq)]
 #[command(next_help_heading = "Genotypes")]
-struct GenotypeFlags {
+pub struct GenotypeFlags {
     /// A VCF, bgzipped VCF or BCF; or the prefix of EIGENSTRAT files
     #[arg(long, visible_aliases = ["vcf", "bcf", "eigenstrat"], value_name = "PATH")]
     genotypes: Option<String>,
@@ -89,6 +89,15 @@ macro_rules! set {
         })+
     };
 }
+pub(crate) use set;
+
+impl GenotypeFlags {
+    pub fn apply(&self, source: &mut Source) -> Result<()> {
+        set!(source, self, genotypes, ages, id_column, age_column, group_column, groups);
+        set!(source, self, ancestry, field, error_rate, pseudo_haploid, ancestral);
+        Ok(())
+    }
+}
 
 impl TreeFlags {
     pub fn source(&self) -> Result<Source> {
@@ -106,8 +115,7 @@ impl SourceFlags {
     pub fn source(&self) -> Result<Source> {
         let mut source = self.trees.source()?;
         set!(source, self, generation_time);
-        set!(source, self.genotypes, genotypes, ages, id_column, age_column, group_column, groups);
-        set!(source, self.genotypes, ancestry, field, error_rate, pseudo_haploid, ancestral);
+        self.genotypes.apply(&mut source)?;
         Ok(source)
     }
 }

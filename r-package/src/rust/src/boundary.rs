@@ -5,7 +5,7 @@ use std::sync::mpsc::{RecvTimeoutError, channel};
 use std::time::Duration;
 
 use clues::{Error, Result, Runtime};
-use extendr_api::prelude::{List, Robj, list};
+use extendr_api::prelude::*;
 
 /// An outcome as a value, from which R raises a classed condition. extendr would pass an
 /// error's text to R as a format string.
@@ -32,8 +32,21 @@ pub fn interruptibly<T: Send>(
     watched(threads, job, || true)
 }
 
+/// As [`interruptibly`], and passes on to an R function the shares that the job reports as done.
+pub fn with_progress<T: Send>(
+    threads: f64,
+    progress: &Function,
+    job: impl FnOnce(&Runtime, &dyn Fn(f64) -> Result<()>) -> Result<T> + Send,
+) -> Result<T> {
+    let (sender, shares) = channel();
+    let report = move |share: f64| sender.send(share).map_err(|_| Error::Cancelled);
+    let carry_on =
+        || shares.try_iter().last().is_none_or(|share| progress.call(pairlist!(share)).is_ok());
+    watched(threads, move |runtime| job(runtime, &report), carry_on)
+}
+
 /// As [`interruptibly`], and calls `carry_on` now and then from R's thread. False cancels the job.
-pub fn watched<T: Send>(
+fn watched<T: Send>(
     threads: f64,
     job: impl FnOnce(&Runtime) -> Result<T> + Send,
     mut carry_on: impl FnMut() -> bool,

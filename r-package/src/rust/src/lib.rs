@@ -3,6 +3,7 @@
 mod boundary;
 mod inputs;
 mod locus;
+mod series;
 mod source;
 
 use extendr_api::prelude::*;
@@ -11,5 +12,6 @@ extendr_module! {
     mod cluesr;
     use inputs;
     use locus;
+    use series;
     use source;
 }

@@ -1,15 +1,14 @@
 //! Files of trees and genotypes, and scans over them.
 
 use std::path::Path;
-use std::sync::Mutex;
 
-use clues::formats::{self, AgeOptions, Individual};
-use clues::scan::{self, Column, Scan};
+use clues::Result;
+use clues::formats::{self, AgeOptions, Column, Frame, Individual};
+use clues::scan::{self, Scan};
 use clues::source::{Site, Source};
-use clues::{Result, Runtime};
 use extendr_api::prelude::*;
 
-use crate::boundary::{interruptibly, reply, watched};
+use crate::boundary::{interruptibly, reply, with_progress};
 use crate::inputs::{cells, model, sample_columns, tree_columns};
 
 /// From a named list: character vectors, and tables as lists of those.
@@ -97,27 +96,20 @@ fn rust_scan(
         let mut scan = Scan::new(source(&options)?, model(&inputs)?);
         (scan.curve_points, scan.part) =
             (curve_points as usize, (part[0] as usize, part[1] as usize));
-        let latest = Mutex::new(None);
-        let swap = |share: Option<f64>| {
-            latest.lock().ok().and_then(|mut latest| std::mem::replace(&mut *latest, share))
-        };
-        let job = |runtime: &Runtime| {
-            scan.collect(runtime, |share| {
-                swap(Some(share));
-                Ok(())
-            })
-        };
-        let frame = watched(threads, job, || {
-            swap(None).is_none_or(|share| progress.call(pairlist!(share)).is_ok())
-        })?;
-        let column = |(name, column): (String, Column)| match column {
-            Column::Numbers(values) => {
-                (name, values.into_iter().map(|x| Some(x).filter(|x| !x.is_nan())).collect_robj())
-            }
-            Column::Texts(all, _) => (name, all.split_terminator('\0').collect_robj()),
-        };
-        Ok(List::from_pairs(frame.columns.into_iter().map(column).collect::<Vec<_>>()))
+        with_progress(threads, &progress, |runtime, report| scan.collect(runtime, report))
+            .map(frame_columns)
     })
+}
+
+pub fn frame_columns(frame: Frame) -> List {
+    let rows = frame.rows();
+    let column = |(name, column): (String, Column)| match column.numbers() {
+        Some(values) => {
+            (name, values.into_iter().map(|x| Some(x).filter(|x| !x.is_nan())).collect_robj())
+        }
+        None => (name, (0..rows).map(|row| column.text(row).unwrap_or_default()).collect_robj()),
+    };
+    List::from_pairs(frame.columns.into_iter().map(column).collect::<Vec<_>>())
 }
 
 #[extendr]

@@ -1,0 +1,155 @@
+#' Selection and demography from allele counts through time
+#'
+#' Fits the hidden diffusion model: sizes and migration rates, each locus's selection coefficient,
+#' and a chain along the genome that joins neighbouring loci into candidate regions. The regions
+#' with a `q_value` up to 0.05 are the calls.
+#'
+#' @inheritParams clues_scan
+#' @param data A long data frame with the columns `generation` (forward in time), `count` and
+#'   `total`, and any of `chrom`, `pos` and `population`. Or a file: such a table, SweepLink's or
+#'   diplo-locus's counts, or a PoPoolation2 sync file.
+#' @param meta For a file: each sample's name, generation and population, in a file of its own.
+#' @param genotypes,ages In place of `data`, as in [clues_sources].
+#' @param n_haploid,n_diploid Fixes the size: one for all the populations, or a named one for
+#'   each, or text such as `"0:1000,50:200"` for sizes from so many generations after the first
+#'   sample. By default each is fitted.
+#' @param migration `"each"` or `"shared"` to fit the rates; `"none"`, a rate, or rates such as
+#'   `c("pop1>pop0" = 0.01)` to fix them.
+#' @param selection Whether the populations have a `"shared"` coefficient or their `"own"`.
+#' @param draws For a posterior of the parameters, the draws in each chain, such as 1000.
+#' @param ... Other options: `times` (diplo-locus's generations), `pool_haploid` or `pool_diploid`,
+#'   `replicates`, `shared_size`, `mutation` (a rate each way, or gain and loss), `start`
+#'   (`"fitted"`, `"uniform"` or a frequency), `unlinked`, `kappa`, `mu`, `nu`, `chains`, `seed`,
+#'   and those in [clues_sources].
+#' @param threads The number of threads; 0 is one for each core.
+#' @return A list of class `clues_series`, with the data frames `loci`, `regions`, `parameters` and
+#'   `draws`, and any `notes`. See [plot.clues_series()] and [clues_series_trajectory()].
+#' @examples
+#' counts <- data.frame(generation = 10 * 0:4, count = c(10, 19, 33, 41, 62), total = 100)
+#' fit <- clues_series(counts, n_haploid = 2000)
+#' fit$loci[c("s", "se", "log_lr", "p_value")]
+#' @export
+clues_series <- function(data = NULL, meta = NULL, genotypes = NULL, ages = NULL,
+                         n_haploid = NULL, n_diploid = NULL, migration = NULL,
+                         selection = "shared", h = 0.5, s_max = 0.5, draws = 0, ...,
+                         progress = interactive(), threads = getOption("clues.threads", 0)) {
+  if (!is.null(data) && !is.data.frame(data) && !is_string(data)) {
+    abort_argument("data", "must be a data frame or a file's name")
+  }
+  if (!is.null(n_haploid) && !is.null(n_diploid)) {
+    abort_argument("n_diploid", "give it or `n_haploid`, not both")
+  }
+  options <- list(
+    counts = if (!is.data.frame(data)) data, meta = meta, genotypes = genotypes, ages = ages,
+    n_haploid = by_name(n_haploid, "n_haploid"), n_diploid = by_name(n_diploid, "n_diploid"),
+    migration = by_name(migration, "migration"), selection = selection, dominance = h,
+    s_max = s_max, draws = draws, ...
+  )
+  if (is.numeric(options[["mutation"]]) && !anyNA(options[["mutation"]])) {
+    options[["mutation"]] <- toString(as_cells(options[["mutation"]]))
+  }
+  inputs <- list(options = as_options(options), data = as_long(data))
+  threads <- check_count(threads, "threads")
+  run <- function() {
+    tick <- progressr::progressor(100)
+    rust_series(inputs$options, inputs$data, advancer(tick), threads)
+  }
+  reply <- if (isTRUE(progress)) progressr::with_progress(run(), enable = TRUE) else run()
+  fit <- unwrap(reply, c(counts = "data", source = "..."))
+  inputs$options <- c(inputs$options, fit$fitted)
+  described <- fit[c("notes", "summary", "populations", "version")]
+  structure(
+    c(lapply(fit$tables, text_frame), described, list(inputs = inputs, format = fit_format)),
+    class = "clues_series"
+  )
+}
+
+# `c(pop0 = 1000)` as the library's "pop0=1000".
+by_name <- function(values, argument) {
+  if (is.null(names(values)) && length(values) > 1) {
+    abort_argument(argument, "needs a name for each of several values")
+  }
+  if (is.null(names(values))) values else paste0(names(values), "=", as_cells(unlist(values)))
+}
+
+# A long data frame's six columns, with defaults for the first three.
+as_long <- function(data) {
+  if (!is.data.frame(data)) {
+    return(list())
+  }
+  columns <- list(chrom = "", pos = 0, population = "pop0", generation = 0, count = 0, total = 0)
+  found <- rust_long_columns(names(data))
+  if (anyNA(found[4:6])) {
+    abort_argument("data", "has no column for ", toString(names(columns)[4:6][is.na(found[4:6])]))
+  }
+  column <- function(default, name, index) {
+    values <- if (is.na(index)) rep(default, nrow(data)) else data[[index]]
+    if (is.character(default) && anyNA(values)) {
+      abort_argument("data", "row ", which(is.na(values))[1], " has no ", name)
+    }
+    if (!is.character(default) && !is.numeric(values)) {
+      abort_argument("data", "the column ", names(data)[index], " must be numeric")
+    }
+    if (is.character(default)) as_cells(values) else as.double(values)
+  }
+  Map(column, columns, names(columns), found)
+}
+
+#' @export
+print.clues_series <- function(x, ...) {
+  cat(x$summary)
+  invisible(x)
+}
+
+#' One locus of a time series
+#'
+#' Its posterior frequency through time, or its log-likelihood, at the fit's sizes and migration
+#' rates. Any files are read again.
+#'
+#' @inheritParams clues_series
+#' @param fit A fit from [clues_series()].
+#' @param locus A row number in `fit$loci`, or a SNP's `id`. By default, the one with the largest
+#'   `log_lr`.
+#' @param level The equal-tailed credible band to give.
+#' @param s Values for all the populations, or a matrix with a column for each.
+#' @return `clues_series_trajectory()`: a data frame of `population`, `generation`, `mean`,
+#'   `median`, `lower` and `upper`, with the `count` and `total` that were sampled there.
+#'   `clues_series_loglik()`: a log-likelihood for each value or row.
+#' @examples
+#' counts <- data.frame(generation = 10 * 0:4, count = c(10, 19, 33, 41, 62), total = 100)
+#' fit <- clues_series(counts, n_haploid = 2000)
+#' head(clues_series_trajectory(fit))
+#' clues_series_loglik(fit, c(0, 0.1))
+#' @export
+clues_series_trajectory <- function(fit, locus = NULL, level = 0.95,
+                                    threads = getOption("clues.threads", 0)) {
+  locus <- find_locus(fit, locus)
+  level <- check_number(level, "level")
+  threads <- check_count(threads, "threads")
+  reply <- rust_series_trajectory(fit$inputs$options, fit$inputs$data, locus, level, threads)
+  text_frame(unwrap(reply))
+}
+
+#' @rdname clues_series_trajectory
+#' @export
+clues_series_loglik <- function(fit, s, locus = NULL, threads = getOption("clues.threads", 0)) {
+  locus <- find_locus(fit, locus)
+  s <- as.matrix(s)
+  unwrap(rust_series_log_likelihoods(
+    fit$inputs$options, fit$inputs$data, locus, check_numbers(t(s), "s"), ncol(s),
+    check_count(threads, "threads")
+  ))
+}
+
+# A locus's chromosome, position and allele.
+find_locus <- function(fit, locus) {
+  loci <- check_fit(fit, "clues_series", "clues_series()")$loci
+  row <- if (is_string(locus)) match(locus, loci$id) else check_number(locus, "locus", TRUE)
+  if (is.null(row)) {
+    row <- order(-loci$log_lr)[1]
+  }
+  if (!row %in% seq_len(nrow(loci))) {
+    abort_argument("locus", "is neither a row nor an id in `fit$loci`")
+  }
+  list(as_cells(loci$chrom[row]), loci$pos[row], as_cells(loci$allele[row]))
+}

@@ -1,0 +1,138 @@
+//! SweepLink's meta: a sample's name, generation and population on each row, and perhaps its pool's size.
+
+use std::path::Path;
+
+use super::Header;
+use crate::formats::input::Lines;
+use crate::formats::table::{Row, Table, key};
+use crate::formats::text::{listed, number, quoted};
+use crate::{Error, Result, Series, limits};
+
+pub struct Sample {
+    pub name: String,
+    pub population: String,
+    pub generation: i64,
+    pub pool: Option<usize>,
+}
+
+pub const GENERATION: [&str; 6] = ["generation", "generations", "gen", "time", "timepoint", "t"];
+pub const POPULATION: [&str; 5] = ["population", "pop", "replicate", "rep", "deme"];
+
+pub fn read(path: &Path) -> Result<Vec<Sample>> {
+    let is_header = |cells: &[String]| {
+        cells.len() > 1
+            && cells.iter().any(|cell| GENERATION.contains(&key(cell).as_str()))
+            && cells.iter().all(|cell| number(cell).is_none())
+    };
+    let table = Table::read(path, is_header, |cells| {
+        cells.get(1).is_some_and(|cell| number(cell).is_some())
+    })?;
+    let column = |names: &[&str], otherwise: usize| {
+        table
+            .column(|name| names.contains(&name))
+            .or(table.is_unnamed().then_some(otherwise))
+            .filter(|&column| column < table.width())
+    };
+    let Some(time) = column(&GENERATION, 1) else {
+        return Err(table.error("needs a sample's name, its generation (forward in time) and its population on each row"));
+    };
+    let (name, population) =
+        (column(&["sample", "name", "id", "sampleid"], 0).unwrap_or(0), column(&POPULATION, 2));
+    let pool = column(&["poolhaploid", "pool", "poolsize"], 3);
+    let mut samples: Vec<Sample> = Vec::new();
+    for row in &table.rows {
+        if samples.iter().any(|sample| sample.name == row.cell(name)) && name != time {
+            return Err(
+                table.error_at(row, format!("repeats the sample {}", quoted(row.cell(name))))
+            );
+        }
+        if population.is_some_and(|column| row.cell(column).is_empty()) {
+            return Err(table.error_at(row, "has no population"));
+        }
+        samples.push(Sample {
+            name: row.cell(name).to_owned(),
+            population: population.map_or("pop0", |column| row.cell(column)).to_owned(),
+            generation: generation(table.number(row, time)?)
+                .map_err(|problem| table.error_at(row, problem))?,
+            pool: pool
+                .filter(|&column| !row.is_missing(column))
+                .map(|column| pool_size(&table, row, column))
+                .transpose()?,
+        });
+    }
+    Ok(samples)
+}
+
+/// Fractions, as from years, go to the nearest generation.
+pub fn generation(time: f64) -> super::Parsed<i64> {
+    if time.abs() < 1e12 {
+        Ok(time.round() as i64)
+    } else {
+        Err(format!("{time} is not a generation"))
+    }
+}
+
+fn pool_size(table: &Table, row: &Row, column: usize) -> Result<usize> {
+    match table.number(row, column)? {
+        size if size.fract() == 0.0 && (1.0..=limits::POOL as f64).contains(&size) => {
+            Ok(size as usize)
+        }
+        size => Err(table.error_at(
+            row,
+            format!("a pool holds from 1 to {} haplotypes, not {size}", limits::POOL),
+        )),
+    }
+}
+
+/// The samples that the last `count` cells of a header name, in its order.
+pub fn named<'a>(
+    samples: &'a [Sample],
+    header: &Header,
+    count: usize,
+    lines: &Lines,
+) -> Result<Vec<&'a Sample>> {
+    let error = |problem: String| Error::Format {
+        path: lines.input.path.clone(),
+        line: Some(header.line),
+        problem,
+    };
+    let names = header
+        .cells
+        .len()
+        .checked_sub(count)
+        .map(|first| &header.cells[first..])
+        .filter(|_| header.cells.len() <= count + 3);
+    let names =
+        names.ok_or_else(|| error(format!("should name each of the {count} samples below it")))?;
+    let sample = |(i, name): (usize, &String)| {
+        let found = samples
+            .iter()
+            .find(|sample| sample.name == *name)
+            .or_else(|| samples.iter().find(|sample| sample.name.eq_ignore_ascii_case(name)));
+        let found = found.ok_or_else(|| {
+            error(format!(
+                "the sample {} is not in the meta, which has {}",
+                quoted(name),
+                listed(samples.iter().map(|sample| &sample.name))
+            ))
+        })?;
+        if names[..i].contains(name) {
+            Err(error(format!("repeats the sample {}", quoted(name))))
+        } else {
+            Ok(found)
+        }
+    };
+    names.iter().enumerate().map(sample).collect()
+}
+
+/// A series of these samples, with no loci yet.
+pub fn series<'a>(
+    samples: impl IntoIterator<Item = &'a Sample>,
+    pool: Option<usize>,
+) -> Result<Series> {
+    let mut series = Series::default();
+    for sample in samples {
+        series.add_sampling(&sample.population, sample.generation, sample.pool.or(pool))?;
+    }
+    Ok(series)
+}

@@ -1,0 +1,137 @@
+//! Count time series in, and the tables of their analysis out.
+
+mod long;
+mod meta;
+mod sync;
+mod tables;
+mod wide;
+
+use std::collections::HashSet;
+use std::path::{Path, PathBuf};
+
+use super::input::Lines;
+use super::text::{is_comment, number, quoted, words};
+use crate::error::require;
+use crate::evidence::Count;
+use crate::{Result, Series, Variant};
+pub use long::LongSeries;
+pub use tables::{SERIES_TABLES, series_table, trajectory_table};
+
+/// What a file of counts does not say itself.
+#[derive(Clone, Debug, Default)]
+pub struct CountOptions {
+    /// Each sample's name, generation, population and perhaps pool size.
+    pub meta: Option<PathBuf>,
+    /// For diplo-locus: each sample's generation.
+    pub times: Vec<i64>,
+    /// The haplotypes in each pool for which the meta has no size.
+    pub pool: Option<usize>,
+}
+
+/// Reads SweepLink's counts, diplo-locus's, a PoPoolation2 sync file, or a long table.
+pub fn read_counts(path: &Path, options: &CountOptions) -> Result<Series> {
+    let mut lines = Lines::open(path)?;
+    let mut header = None;
+    while lines.advance()? {
+        let cells = cells(lines.line());
+        let has = |test: fn(&str) -> bool| {
+            !is_comment(lines.line()) && cells.iter().skip(2).any(|cell| test(cell))
+        };
+        let is_numbers = cells.len() > 2
+            && cells[1..].iter().all(|cell| number(cell).is_some())
+            && !is_comment(lines.line());
+        let series = match () {
+            () if long::is_header(&cells) => return long::read(path, options),
+            () if has(|cell| cell.matches(':').count() == 5) => sync::read(lines, header, options)?,
+            () if has(|cell| cell.split('/').filter_map(number).count() == 2) => {
+                wide::read_sweeplink(lines, header, options)?
+            }
+            () if is_numbers => wide::read_diplo_locus(lines, options)?,
+            () => {
+                header = Some(Header {
+                    cells: cells.iter().map(|&cell| cell.to_owned()).collect(),
+                    line: lines.number(),
+                });
+                continue;
+            }
+        };
+        return Ok(series);
+    }
+    Err(lines.input.error("has no counts: as k/n, as pairs of numbers, as A:T:C:G:N:del, or under a header with generation, count and total"))
+}
+
+/// The line above the first row of counts.
+struct Header {
+    cells: Vec<String>,
+    line: usize,
+}
+
+fn cells(line: &str) -> Vec<&str> {
+    match line.contains('\t') {
+        true => line.split('\t').map(|cell| cell.trim_matches([' ', '"'])).collect(),
+        false => words(line).collect(),
+    }
+}
+
+fn is_missing(cell: &str) -> bool {
+    ["", ".", "-", "./.", "na", "nan"].iter().any(|word| cell.eq_ignore_ascii_case(word))
+}
+
+type Parsed<T> = std::result::Result<T, String>;
+
+fn whole(cell: &str) -> Parsed<u32> {
+    let value = cell.parse().ok().or_else(|| {
+        number(cell)
+            .filter(|x| x.fract() == 0.0 && (0.0..4e9).contains(x) && !cell.contains(','))
+            .map(|x| x as u32)
+    });
+    value.ok_or_else(|| format!("{} is not a count", quoted(cell)))
+}
+
+fn place(chrom: &str, position: &str) -> Parsed<Variant> {
+    let position = number(&position.replace(',', ""))
+        .filter(|x| x.is_finite())
+        .ok_or_else(|| format!("{} is not a position", quoted(position)))?;
+    Ok(Variant { chrom: chrom.to_owned(), position, ..Variant::default() })
+}
+
+/// Adds a locus for the current line and each after it, which have `width` cells.
+fn read_loci(
+    mut lines: Lines,
+    width: usize,
+    mut series: Series,
+    header: Option<&Header>,
+    parse: impl Fn(&[&str]) -> Parsed<(Variant, Vec<Count>)>,
+) -> Result<Series> {
+    let mut seen = HashSet::new();
+    loop {
+        let cells = cells(lines.line());
+        if header.is_none_or(|header| header.cells != cells) {
+            if cells.len() != width {
+                return Err(lines.error(format!(
+                    "has {} columns, but should have {width}; is it cut short?",
+                    cells.len()
+                )));
+            }
+            let (variant, counts) = parse(&cells).map_err(|problem| lines.error(problem))?;
+            if !seen.insert((Variant::chrom_key(&variant.chrom), variant.position.to_bits())) {
+                return Err(
+                    lines.error(format!("repeats the locus {variant}; keep one row for it"))
+                );
+            }
+            series.add_locus(variant, &counts, Vec::new()).map_err(|error| lines.error(error))?;
+        }
+        if !lines.find(|line| !is_comment(line))? {
+            return Ok(series);
+        }
+    }
+}
+
+fn refuse_times(options: &CountOptions) -> Result<()> {
+    require!(
+        options.times.is_empty(),
+        "times",
+        "is for diplo-locus's counts; these take their generations from elsewhere"
+    );
+    Ok(())
+}

@@ -1,0 +1,192 @@
+//! Population sizes and migration rates, and which of them are to be fitted.
+
+use ndarray::Array2;
+
+use super::SeriesModel;
+use super::model::Migration;
+use crate::error::require;
+use crate::{Error, Result, Series, Sizes, limits};
+
+#[derive(Clone)]
+pub struct Demography {
+    /// For each population, forward from the first sample.
+    pub sizes: Vec<Sizes>,
+    /// The share of a column's parents that come from a row, off the diagonal.
+    pub rates: Array2<f64>,
+}
+
+impl Demography {
+    pub fn immigration(&self, to: usize) -> f64 {
+        self.rates.column(to).sum()
+    }
+
+    /// The share of one population's parents that come from another, or from itself.
+    pub fn parents(&self, from: usize, to: usize) -> f64 {
+        if from == to { 1.0 - self.immigration(to) } else { self.rates[[from, to]] }
+    }
+
+    pub fn isolated(&self) -> Self {
+        Self { sizes: self.sizes.clone(), rates: Array2::zeros(self.rates.dim()) }
+    }
+}
+
+/// One number to fit, and all that it stands for.
+#[derive(Clone)]
+pub enum Unknown {
+    Size(Vec<usize>),
+    Rate(Vec<(usize, usize)>),
+}
+
+impl Unknown {
+    /// As logs.
+    pub fn bounds(&self, with_migration: bool) -> [f64; 2] {
+        match self {
+            Self::Size(_) => [10.0, if with_migration { 1e5 } else { 2e6 }],
+            Self::Rate(_) => [1e-5, limits::MIGRATION],
+        }
+        .map(f64::ln)
+    }
+}
+
+pub struct Unknowns {
+    /// With stand-ins for what is free.
+    given: Demography,
+    pub free: Vec<Unknown>,
+}
+
+impl Unknowns {
+    pub fn new(series: &Series, model: &SeriesModel) -> Result<Self> {
+        let (names, count) = (&series.populations, series.populations.len());
+        let index = |argument: &'static str, name: &str| {
+            let found = names
+                .iter()
+                .position(|known| known == name)
+                .or_else(|| names.iter().position(|known| known.eq_ignore_ascii_case(name)));
+            found.ok_or_else(|| {
+                Error::argument(
+                    argument,
+                    format!("there is no population {name:?}; they are {}", names.join(", ")),
+                )
+            })
+        };
+        let mut sizes: Vec<Option<Sizes>> =
+            vec![
+                model.sizes.iter().rfind(|given| given.0.is_none()).map(|given| given.1.clone());
+                count
+            ];
+        for (name, given) in
+            model.sizes.iter().filter_map(|(name, given)| Some((name.as_ref()?, given)))
+        {
+            sizes[index("n_haploid", name)?] = Some(given.clone());
+        }
+        let unsized_: Vec<usize> =
+            (0..count).filter(|&population| sizes[population].is_none()).collect();
+        let mut free: Vec<Unknown> = unsized_
+            .chunks(if model.shared_size { count } else { 1 })
+            .map(|populations| Unknown::Size(populations.to_vec()))
+            .collect();
+
+        let mut pairs: Vec<(usize, usize)> = (0..count)
+            .flat_map(|to| (0..count).map(move |from| (from, to)))
+            .filter(|(from, to)| from != to)
+            .collect();
+        let mut rates = Array2::zeros((count, count));
+        for (from, to, rate) in &model.rates {
+            let pair = (index("migration", from)?, index("migration", to)?);
+            require!(
+                pair.0 != pair.1,
+                "migration",
+                "needs two different populations, not {from} twice"
+            );
+            rates[pair] = *rate;
+            pairs.retain(|&other| other != pair);
+        }
+        let migration = match model.migration {
+            Migration::Usual if series.replicates || count > 3 && !model.rates.is_empty() => {
+                Migration::Fixed(0.0)
+            }
+            Migration::Usual if count == 3 => Migration::Shared,
+            migration => migration,
+        };
+        pairs.iter().for_each(|&pair| {
+            rates[pair] = if let Migration::Fixed(rate) = migration { rate } else { 0.01 }
+        });
+        if !matches!(migration, Migration::Fixed(_)) {
+            free.extend(
+                pairs
+                    .chunks(if migration == Migration::Shared { count * count } else { 1 })
+                    .map(|pairs| Unknown::Rate(pairs.to_vec())),
+            );
+        }
+        let sizes = sizes
+            .into_iter()
+            .map(|sizes| sizes.map_or_else(|| Sizes::constant(1e3), Ok))
+            .collect::<Result<_>>()?;
+        let unknowns = Self { given: Demography { sizes, rates }, free };
+        require!(
+            unknowns.groups().iter().all(|group| group.len() <= 3),
+            "replicates",
+            "at most three populations can exchange migrants, but there are {count}. If they exchange none, say that they are replicates"
+        );
+        Ok(unknowns)
+    }
+
+    /// The sets of populations that exchange migrants.
+    pub fn groups(&self) -> Vec<Vec<usize>> {
+        let (rates, mut groups) = (&self.given.rates, Vec::<Vec<usize>>::new());
+        for population in 0..rates.nrows() {
+            let touches = |group: &Vec<usize>| {
+                group
+                    .iter()
+                    .any(|&other| rates[[population, other]] + rates[[other, population]] > 0.0)
+            };
+            let (joined, apart): (Vec<_>, Vec<_>) = groups.into_iter().partition(touches);
+            groups = apart;
+            groups.push([joined.concat(), vec![population]].concat());
+        }
+        groups
+    }
+
+    /// The options that fix the free parameters at these logs.
+    pub fn options(&self, names: &[String], logs: &[f64]) -> Vec<(&'static str, String)> {
+        let options = |(unknown, log): (&Unknown, &f64)| -> Vec<_> {
+            match unknown {
+                Unknown::Size(populations) => populations
+                    .iter()
+                    .map(|&p| ("n_haploid", format!("{}={}", names[p], log.exp())))
+                    .collect(),
+                Unknown::Rate(pairs) => pairs
+                    .iter()
+                    .map(|&(from, to)| {
+                        (
+                            "migration",
+                            format!(
+                                "{}>{}={}",
+                                names[from],
+                                names[to],
+                                log.exp().min(limits::MIGRATION)
+                            ),
+                        )
+                    })
+                    .collect(),
+            }
+        };
+        self.free.iter().zip(logs).flat_map(options).collect()
+    }
+
+    /// With the logs of the free parameters.
+    pub fn demography(&self, logs: &[f64]) -> Demography {
+        let mut demography = self.given.clone();
+        for (unknown, value) in self.free.iter().zip(logs.iter().map(|log| log.exp())) {
+            match unknown {
+                Unknown::Size(populations) => populations.iter().for_each(|&p| {
+                    demography.sizes[p] = Sizes::constant(value).expect("a positive size")
+                }),
+                Unknown::Rate(pairs) => {
+                    pairs.iter().for_each(|&pair| demography.rates[pair] = value)
+                }
+            }
+        }
+        demography
+    }
+}

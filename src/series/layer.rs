@@ -1,0 +1,334 @@
+//! The genome layer: `|s|` as a Markov chain along each chromosome.
+
+use ndarray::Array2;
+
+use super::SeriesModel;
+use crate::stats::{Goal, Summit, Surface, log_add};
+use crate::{Result, Runtime, Selection, Variant};
+
+/// Neutrality, and seven strengths of selection.
+pub const STATES: usize = 8;
+pub type States = [f64; STATES];
+type Matrix = [States; STATES];
+
+pub const NAMES: [&str; 3] = ["kappa", "mu", "nu"];
+const RANGES: [[f64; 2]; 3] = [[1e-8, 1e-2], [0.02, 20.0], [1e-6, 1.0]];
+/// Distances are rounded to so many values for each doubling, which then share a matrix.
+const CLASSES_PER_OCTAVE: f64 = 8.0;
+
+/// The states' values of `|s|`: 0, then in equal ratios from about the `weakest` to `s_max`.
+pub fn strengths(weakest: f64, s_max: f64) -> States {
+    let weakest = weakest.min(s_max / 4.0);
+    std::array::from_fn(|i| {
+        if i == 0 {
+            0.0
+        } else {
+            weakest * (s_max / weakest).powf((i - 1) as f64 / (STATES - 2) as f64)
+        }
+    })
+}
+
+/// Selection in each state but the first: for the allele, and then for the other.
+pub fn selections(strengths: &States, h: f64) -> impl Iterator<Item = Selection> {
+    strengths[1..]
+        .iter()
+        .flat_map(move |&s| [Selection { s, h }, Selection { s: -s / (1.0 + s), h: 1.0 - h }])
+}
+
+/// Each locus's likelihood in each state, scaled to a maximum of 1.
+#[derive(Default)]
+pub struct Emissions {
+    pub rows: Vec<States>,
+    log_scale: f64,
+}
+
+impl Emissions {
+    /// From log-likelihoods under neutrality and under [`selections`]. A locus counts `weight` times.
+    /// Returns the log by which it was scaled.
+    pub fn push(&mut self, neutral: f64, selected: &[f64], weight: f64) -> f64 {
+        let either =
+            |state: usize| log_add(selected[2 * state - 2], selected[2 * state - 1]) - 2f64.ln();
+        let logs: States =
+            std::array::from_fn(|state| weight * if state == 0 { neutral } else { either(state) });
+        let top = logs.iter().copied().fold(f64::MIN, f64::max);
+        self.rows.push(logs.map(|log| (log - top).max(-300.0).exp()));
+        self.log_scale += top;
+        top
+    }
+}
+
+/// Some loci in order, and what is fixed about the chain along them.
+pub struct Layer {
+    /// The class of each locus's distance from the one before; none where the chain starts afresh.
+    gaps: Vec<Option<u16>>,
+    fixed: [Option<f64>; 3],
+    /// The parameters that are fitted.
+    pub free: Vec<usize>,
+}
+
+/// A layer with its parameters.
+pub struct Linkage<'a> {
+    gaps: &'a [Option<u16>],
+    pub stationary: States,
+    matrices: Vec<Matrix>,
+}
+
+impl Layer {
+    pub fn new<'a>(loci: impl Iterator<Item = &'a Variant>, model: &SeriesModel) -> Self {
+        let mut last: Option<&Variant> = None;
+        let gap = |locus: &'a Variant| {
+            let before = last
+                .replace(locus)
+                .filter(|before| before.chrom == locus.chrom && !model.unlinked)?;
+            Some(((locus.position - before.position).max(1.0).log2() * CLASSES_PER_OCTAVE).round()
+                as u16)
+        };
+        let gaps: Vec<Option<u16>> = loci.map(gap).collect();
+        let is_linked = gaps.iter().any(Option::is_some);
+        Self {
+            free: (0..3).filter(|&i| model.layer[i].is_none() && (i > 0 || is_linked)).collect(),
+            fixed: model.layer,
+            gaps,
+        }
+    }
+
+    /// Whether a locus follows another on its chromosome.
+    pub fn continues(&self, locus: usize) -> bool {
+        self.gaps[locus].is_some()
+    }
+
+    /// The free parameters' ranges, as logs.
+    pub fn bounds(&self) -> Vec<[f64; 2]> {
+        self.free.iter().map(|&i| RANGES[i].map(f64::ln)).collect()
+    }
+
+    /// `logs` are those of the free parameters.
+    pub fn linkage(&self, logs: &[f64]) -> Linkage<'_> {
+        let mut values = self.fixed.map(|value| value.unwrap_or(1.0));
+        self.free.iter().zip(logs).for_each(|(&i, log)| values[i] = log.exp());
+        let [kappa, mu, nu] = values;
+        let weights: States =
+            std::array::from_fn(|state| if state == 0 { 1.0 } else { nu * mu.powi(state as i32) });
+        let mut generator = [[0.0; STATES]; STATES];
+        for state in 1..STATES {
+            let up = if state == 1 { nu * mu } else { mu };
+            (generator[state - 1][state], generator[state][state - 1]) = (up, 1.0);
+            (generator[state - 1][state - 1], generator[state][state]) =
+                (generator[state - 1][state - 1] - up, -1.0);
+        }
+        // Each class is twice as far as the one an octave before.
+        let mut matrices: Vec<Matrix> = Vec::new();
+        for class in 0..self.gaps.iter().flatten().max().map_or(0, |&class| usize::from(class) + 1)
+        {
+            matrices.push(match class.checked_sub(CLASSES_PER_OCTAVE as usize) {
+                Some(half) => square(&matrices[half]),
+                None => exponential(&generator, kappa * (class as f64 / CLASSES_PER_OCTAVE).exp2()),
+            });
+        }
+        Linkage { gaps: &self.gaps, stationary: normalised(weights).0, matrices }
+    }
+
+    /// The logs of the free parameters that make `emissions` likeliest.
+    pub fn fit(&self, emissions: &Emissions, runtime: &Runtime) -> Result<Summit> {
+        // The surface's parameters all lie within -1 and 1.
+        let (middles, radii): (Vec<f64>, Vec<f64>) = self
+            .bounds()
+            .iter()
+            .map(|[low, high]| ((low + high) / 2.0, (high - low) / 2.0))
+            .unzip();
+        let logs = |at: &[f64]| -> Vec<f64> {
+            at.iter().enumerate().map(|(i, x)| middles[i] + radii[i] * x).collect()
+        };
+        let rescaled = |information: &Array2<f64>, power: i32| {
+            Array2::from_shape_fn(information.dim(), |(i, j)| {
+                information[[i, j]] * (radii[i] * radii[j]).powi(power)
+            })
+        };
+        let height = |at: &[f64]| {
+            runtime.check().map(|()| self.linkage(&logs(at)).log_likelihood(emissions))
+        };
+        let (at, information): (Vec<f64>, _) = (
+            self.free.iter().map(|&i| [1e-4f64, 0.5, 0.02][i].ln()).collect(),
+            Array2::eye(self.free.len()) * 4.0,
+        );
+        let at: Vec<f64> = at
+            .iter()
+            .enumerate()
+            .map(|(i, log)| ((log - middles[i]) / radii[i]).clamp(-1.0, 1.0))
+            .collect();
+        let summit = Surface { height: &height, bound: 1.0, runtime }.climb(
+            &at,
+            &rescaled(&information, 1),
+            Goal::Exact,
+        )?;
+        Ok(Summit {
+            at: logs(&summit.at),
+            information: rescaled(&summit.information, -1),
+            ..summit
+        })
+    }
+}
+
+impl Linkage<'_> {
+    pub fn log_likelihood(&self, emissions: &Emissions) -> f64 {
+        emissions.log_scale + self.forward(&emissions.rows, |_| {})
+    }
+
+    /// Each locus's posterior.
+    pub fn posteriors(&self, emissions: &[States]) -> Vec<States> {
+        let mut posteriors = Vec::with_capacity(emissions.len());
+        self.forward(emissions, |filtered| posteriors.push(filtered));
+        let mut later = [1.0; STATES];
+        for (locus, posterior) in posteriors.iter_mut().enumerate().rev() {
+            *posterior = normalised(times(posterior, &later)).0;
+            let seen = normalised(times(&later, &emissions[locus])).0;
+            later = self
+                .matrix(locus)
+                .map_or([1.0; STATES], |matrix| matrix.map(|row| times(&row, &seen).iter().sum()));
+        }
+        posteriors
+    }
+
+    /// The likeliest sequence of states.
+    pub fn viterbi(&self, emissions: &[States]) -> Vec<u8> {
+        let argmax = |values: &States| {
+            (0..STATES)
+                .max_by(|&a, &b| values[a].total_cmp(&values[b]).then(b.cmp(&a)))
+                .unwrap_or(0)
+        };
+        let (mut best, mut origins) = ([1.0; STATES], Vec::with_capacity(emissions.len()));
+        for (locus, emission) in emissions.iter().enumerate() {
+            let arrivals = |to: usize| {
+                std::array::from_fn(|from| {
+                    best[from]
+                        * self.matrix(locus).map_or(self.stationary[to], |matrix| matrix[from][to])
+                })
+            };
+            let arrivals: Matrix = std::array::from_fn(arrivals);
+            origins.push(arrivals.map(|arrivals| argmax(&arrivals) as u8));
+            best =
+                normalised(times(&arrivals.map(|arrivals| arrivals[argmax(&arrivals)]), emission))
+                    .0;
+        }
+        let mut state = argmax(&best) as u8;
+        let mut path: Vec<u8> = origins
+            .iter()
+            .rev()
+            .map(|origins| {
+                let origin = origins[usize::from(state)];
+                std::mem::replace(&mut state, origin)
+            })
+            .collect();
+        path.reverse();
+        path
+    }
+
+    fn matrix(&self, locus: usize) -> Option<&Matrix> {
+        self.gaps[locus].map(|class| &self.matrices[usize::from(class)])
+    }
+
+    fn forward(&self, emissions: &[States], mut visit: impl FnMut(States)) -> f64 {
+        let (mut filtered, mut product, mut log) = (self.stationary, 1.0, 0.0);
+        for (locus, emission) in emissions.iter().enumerate() {
+            let predicted =
+                self.matrix(locus).map_or(self.stationary, |matrix| multiply(&filtered, matrix));
+            let total;
+            (filtered, total) = normalised(times(&predicted, emission));
+            product *= total;
+            if product < 1e-100 {
+                log += std::mem::replace(&mut product, 1.0).ln();
+            }
+            visit(filtered);
+        }
+        log + product.ln()
+    }
+}
+
+fn times(a: &States, b: &States) -> States {
+    std::array::from_fn(|i| a[i] * b[i])
+}
+
+fn normalised(values: States) -> (States, f64) {
+    let total: f64 = values.iter().sum();
+    let scale = total.recip();
+    (values.map(|value| value * scale), total)
+}
+
+fn multiply(vector: &States, matrix: &Matrix) -> States {
+    vector
+        .iter()
+        .zip(matrix)
+        .fold([0.0; STATES], |sum, (value, row)| std::array::from_fn(|i| sum[i] + value * row[i]))
+}
+
+/// Rows are kept summing to 1, or rounding would grow with each squaring.
+fn square(matrix: &Matrix) -> Matrix {
+    matrix.map(|row| normalised(multiply(&row, matrix)).0)
+}
+
+/// `exp(time * generator)`, by a Taylor series over a short time and then squaring.
+fn exponential(generator: &Matrix, time: f64) -> Matrix {
+    let halvings =
+        (time * generator.iter().flatten().fold(1.0f64, |most, rate| most.max(rate.abs())) * 8.0)
+            .log2()
+            .ceil()
+            .max(0.0);
+    let identity: Matrix = std::array::from_fn(|i| std::array::from_fn(|j| f64::from(i == j)));
+    let series = (1..=12).rev().fold(identity, |sum, order| {
+        let factor = time / halvings.exp2() / f64::from(order);
+        std::array::from_fn(|i| {
+            let row = multiply(&sum[i], generator);
+            std::array::from_fn(|j| identity[i][j] + factor * row[j])
+        })
+    });
+    (0..halvings as usize).fold(series, |matrix, _| square(&matrix))
+}
+
+#[cfg(test)]
+mod tests {
+    use proptest::prelude::*;
+
+    use super::*;
+
+    /// Against a sum over every path, with transitions from the generator's equations.
+    fn naive_transition([kappa, mu, nu]: [f64; 3], distance: f64, from: usize) -> States {
+        let (mut p, dt): (States, f64) =
+            (std::array::from_fn(|state| f64::from(state == from)), distance * kappa / 20_000.0);
+        for _ in 0..20_000 {
+            let upward: States = std::array::from_fn(|i| {
+                p.get(i + 1).map_or(0.0, |above| p[i] * mu * if i == 0 { nu } else { 1.0 } - above)
+            });
+            p = std::array::from_fn(|i| {
+                p[i] + dt * (if i > 0 { upward[i - 1] } else { 0.0 } - upward[i])
+            });
+        }
+        p
+    }
+
+    proptest! {
+        #![proptest_config(crate::seeded(10))]
+
+        #[test]
+        fn the_layer_sums_over_every_path(
+            rows in prop::array::uniform4(prop::array::uniform8(0.001..1.0f64)),
+            values in (1e-4..1e-2f64, 0.1..2.0f64, 0.01..1.0f64),
+        ) {
+            let values = <[f64; 3]>::from(values);
+            let loci = [("1", 0.0), ("1", 64.0), ("1", 320.0), ("2", 5.0)].map(|(chrom, position)| Variant { chrom: chrom.into(), position, ..Variant::default() });
+            let layer = Layer::new(loci.iter(), &SeriesModel::default());
+            let linkage = layer.linkage(&values.map(f64::ln));
+            let steps = [64.0, 256.0].map(|distance| std::array::from_fn::<_, STATES, _>(|from| naive_transition(values, distance, from)));
+            let start = linkage.stationary;
+            prop_assert!(multiply(&start, &steps[1]).iter().zip(start).all(|(a, b)| (a - b).abs() < 1e-9));
+
+            let paths = (0..STATES.pow(4)).map(|code| [code / 512, code / 64 % 8, code / 8 % 8, code % 8]);
+            let weight = |z: &[usize; 4]| start[z[0]] * steps[0][z[0]][z[1]] * steps[1][z[1]][z[2]] * start[z[3]] * (0..4).map(|i| rows[i][z[i]]).product::<f64>();
+            let total: f64 = paths.clone().map(|z| weight(&z)).sum();
+            prop_assert!((linkage.forward(&rows, |_| {}) - total.ln()).abs() < 1e-3);
+            let neutral: f64 = paths.clone().filter(|z| z[1] == 0).map(|z| weight(&z)).sum();
+            prop_assert!((linkage.posteriors(&rows)[1][0] - neutral / total).abs() < 1e-3);
+            let best = paths.max_by(|a, b| weight(a).total_cmp(&weight(b))).unwrap();
+            prop_assert_eq!(linkage.viterbi(&rows), best.map(|state| state as u8));
+        }
+    }
+}

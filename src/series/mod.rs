@@ -1,0 +1,32 @@
+//! Hidden diffusion: selection and demography from allele-count time series across a genome.
+//!
+//! From the bottom up: `space`, `step` and `chain` give each locus's likelihood forward in time;
+//! `start`, `likelihood` and `curve` make fits of it; `layer` joins loci along the genome;
+//! `mixture` and `parameters` fit sizes and migration; `contrasts` and `regions` make calibrated calls; and
+//! `analysis` runs it all.
+
+mod analysis;
+mod chain;
+mod contrasts;
+mod curve;
+mod demography;
+mod emission;
+mod layer;
+mod likelihood;
+mod mixture;
+mod model;
+mod parameters;
+mod regions;
+mod report;
+mod space;
+mod start;
+mod step;
+mod trajectory;
+
+pub use analysis::{Analysis, LocusFit, Track};
+pub use curve::Estimate;
+pub use likelihood::Diffusion;
+pub use model::SeriesModel;
+pub use parameters::Parameter;
+pub use regions::Region;
+pub use trajectory::TrajectoryPoint;

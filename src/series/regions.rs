@@ -1,0 +1,152 @@
+//! Candidate regions, and q-values for them from neutral genomes with the data's own linkage.
+
+use std::ops::Range;
+
+use rand::{RngExt, SeedableRng};
+
+use super::contrasts::Contrasts;
+use super::layer::{Layer, Linkage, States};
+use crate::{Result, Runtime};
+
+/// A region is a run of loci whose log odds of selection are this far above the prior's.
+const CANDIDATE: f64 = 1.0;
+/// Neutral genomes are drawn until they hold about so many loci, within these numbers of them.
+const NULL_LOCI: usize = 8_000_000;
+const NULL_GENOMES: [usize; 2] = [60, 400];
+/// Every so many loci, the vector behind a neutral genome's scores keeps this correlation with itself.
+/// At this value, msprime's neutral genomes have as many strong regions as the drawn ones.
+const RENEWAL: usize = 16;
+const KEPT: f32 = 0.96;
+
+/// A stretch of a chromosome with evidence of selection.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct Region {
+    /// Indices into [`super::Track::loci`], as is `lead`: the one with the largest `log_lr`.
+    pub loci: Range<usize>,
+    pub lead: usize,
+    /// The log Bayes factor for selection at its strongest locus.
+    pub score: f64,
+    /// The least false discovery rate, over the whole input, at which it is called.
+    pub q_value: f64,
+}
+
+pub struct Scorer<'a> {
+    pub layer: &'a Layer,
+    pub linkage: &'a Linkage<'a>,
+    pub contrasts: &'a Contrasts,
+    pub weights: &'a [f64],
+    pub strengths: &'a States,
+}
+
+impl Scorer<'_> {
+    /// The candidates, strongest first, each led for now by its peak and with a q-value of 1.
+    pub fn candidates(&self) -> Vec<Region> {
+        let mut regions = self.regions(|locus| self.contrasts.trends[locus][0]);
+        regions.sort_by(|a, b| b.score.total_cmp(&a.score));
+        regions
+    }
+
+    /// Gives `regions`, strongest first, their q-values: how many as strong a neutral genome has, over how many this one has.
+    pub fn calibrate(&self, regions: &mut [Region], seed: u64, runtime: &Runtime) -> Result<()> {
+        let mut ranks = vec![usize::MAX; self.weights.len()];
+        regions.iter().enumerate().for_each(|(rank, region)| ranks[region.loci.clone()].fill(rank));
+        let spreads = self.contrasts.spreads();
+        let genomes: Vec<u64> =
+            (0..(NULL_LOCI / ranks.len()).clamp(NULL_GENOMES[0], NULL_GENOMES[1]) as u64).collect();
+        // The ranks at which each neutral region counts: from where it is as strong, until it lies in
+        // a real region that is stronger. A sweep links its loci more tightly than neutrality does.
+        let spans = runtime.map(&genomes, |genome| {
+            runtime.check()?;
+            let scores = self.neutral_scores(seed ^ genome << 32);
+            let nulls = self.regions(|locus| spreads[locus] * scores[locus]);
+            Ok(nulls
+                .iter()
+                .map(|null| {
+                    regions.partition_point(|real| real.score > null.score)
+                        ..ranks[null.lead].min(regions.len())
+                })
+                .collect::<Vec<_>>())
+        })?;
+        let mut changes = vec![0.0; regions.len() + 1];
+        for span in spans.into_iter().flatten().filter(|span| !span.is_empty()) {
+            (changes[span.start], changes[span.end]) =
+                (changes[span.start] + 1.0, changes[span.end] - 1.0);
+        }
+        let mut nulls = 1.0;
+        for (rank, region) in regions.iter_mut().enumerate() {
+            nulls += changes[rank];
+            region.q_value = nulls / (genomes.len() + 1) as f64 / (rank + 1) as f64;
+        }
+        let mut least = 1.0f64;
+        for region in regions.iter_mut().rev() {
+            least = least.min(region.q_value);
+            region.q_value = least;
+        }
+        Ok(())
+    }
+
+    /// Standard normal scores that correlate as the loci's residuals do: each is its residuals times
+    /// a normal vector, which is renewed little by little along the chromosome.
+    fn neutral_scores(&self, seed: u64) -> Vec<f32> {
+        let (mut rng, mut normal) =
+            (rand_pcg::Pcg64::seed_from_u64(seed), vec![0.0f32; self.contrasts.width]);
+        let score = |locus: usize| {
+            let kept: f32 = if self.layer.continues(locus) { KEPT } else { 0.0 };
+            if kept == 0.0 || locus % RENEWAL == 0 {
+                normal.iter_mut().for_each(|z| {
+                    *z = kept * *z
+                        + (1.0 - kept * kept).sqrt()
+                            * rng.sample::<f32, _>(rand_distr::StandardNormal)
+                });
+            }
+            self.contrasts.residuals(locus).iter().zip(&normal).map(|(r, z)| r * z).sum()
+        };
+        (0..self.weights.len()).map(score).collect()
+    }
+
+    /// The layer's regions when each locus has this standard score, with a Gaussian likelihood.
+    fn regions(&self, score: impl Fn(usize) -> f32) -> Vec<Region> {
+        let emission = |locus: usize| {
+            let (z, slope) =
+                (f64::from(score(locus)).abs(), f64::from(self.contrasts.trends[locus][1]));
+            let logs = self.strengths.map(|s| s * slope).map(|mean| {
+                mean * z - mean * mean / 2.0 + ((1.0 + (-2.0 * mean * z).exp()) / 2.0).ln()
+            });
+            let top = logs.iter().copied().fold(0.0, f64::max);
+            logs.map(|log| (self.weights[locus] * (log - top)).max(-300.0).exp())
+        };
+        let log_odds =
+            |states: &States| (states[1..].iter().sum::<f64>() / states[0].max(1e-300)).ln();
+        let (prior, emissions) = (
+            log_odds(&self.linkage.stationary),
+            (0..self.weights.len()).map(emission).collect::<Vec<_>>(),
+        );
+        let mut regions: Vec<Region> = Vec::new();
+        for (locus, score) in self
+            .linkage
+            .posteriors(&emissions)
+            .iter()
+            .map(|states| log_odds(states) - prior)
+            .enumerate()
+            .filter(|locus| locus.1 > CANDIDATE)
+        {
+            match regions
+                .last_mut()
+                .filter(|region| region.loci.end == locus && self.layer.continues(locus))
+            {
+                Some(region) if score > region.score => {
+                    (region.loci.end, region.lead, region.score) = (locus + 1, locus, score)
+                }
+                Some(region) => region.loci.end = locus + 1,
+                None => regions.push(Region {
+                    loci: locus..locus + 1,
+                    lead: locus,
+                    score,
+                    q_value: 1.0,
+                }),
+            }
+        }
+        regions
+    }
+}

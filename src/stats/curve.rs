@@ -1,0 +1,83 @@
+//! A smooth function of one variable, known at five or more nodes.
+
+use super::Interval;
+
+#[derive(Clone, Copy)]
+pub struct Curve<'a> {
+    pub nodes: &'a [f64],
+    pub heights: &'a [f64],
+}
+
+/// The quartic through five nodes, in Newton's form.
+struct Quartic([f64; 5], [f64; 5]);
+
+impl Quartic {
+    /// The value, and the first and second derivatives.
+    fn at(&self, x: f64) -> [f64; 3] {
+        self.0.iter().zip(self.1).rev().fold([0.0; 3], |[f, df, ddf], (node, coefficient)| {
+            [f * (x - node) + coefficient, df * (x - node) + f, ddf * (x - node) + 2.0 * df]
+        })
+    }
+}
+
+impl Curve<'_> {
+    pub fn at(self, x: f64) -> f64 {
+        self.around(self.nodes.partition_point(|&node| node < x)).at(x)[0]
+    }
+
+    /// The highest point's place and height, and minus the second derivative there.
+    pub fn peak(self) -> (f64, f64, f64) {
+        // On a flat curve only rounding would pick the place, so the middle wins ties.
+        let favoured =
+            |i: usize| self.heights[i] + if i == self.nodes.len() / 2 { 1e-6 } else { 0.0 };
+        let best =
+            (0..self.nodes.len()).max_by(|&a, &b| favoured(a).total_cmp(&favoured(b))).unwrap_or(0);
+        let (quartic, node) = (self.around(best), self.nodes[best]);
+        let uphill = if quartic.at(node)[1] > 0.0 { best + 1 } else { best.wrapping_sub(1) };
+        let x = self
+            .nodes
+            .get(uphill)
+            .map_or(node, |&next| crossing(|x| quartic.at(x)[1] * (next - node), node, next));
+        let x = if quartic.at(x)[0] > self.heights[best] + 1e-6 { x } else { node };
+        (x, quartic.at(x)[0], -quartic.at(x)[2])
+    }
+
+    /// The smallest interval that holds `peak` and every point above `level`.
+    pub fn above(self, level: f64, peak: f64) -> Interval {
+        let high = || {
+            self.nodes.iter().zip(self.heights).filter(|node| *node.1 > level).map(|node| *node.0)
+        };
+        let (lowest, highest) = (high().fold(peak, f64::min), high().fold(peak, f64::max));
+        let end = |inside: f64, outside: usize| match self.nodes.get(outside) {
+            Some(&node) => {
+                let quartic = self.around(if node > inside { outside - 1 } else { outside + 1 });
+                crossing(|x| quartic.at(x)[0] - level, inside, node)
+            }
+            None => inside,
+        };
+        let below = self.nodes.partition_point(|&node| node < lowest).wrapping_sub(1);
+        Interval {
+            lower: end(lowest, below),
+            upper: end(highest, self.nodes.partition_point(|&node| node <= highest)),
+        }
+    }
+
+    fn around(self, node: usize) -> Quartic {
+        let first = node.saturating_sub(2).min(self.nodes.len() - 5);
+        let [x, mut y] = [self.nodes, self.heights]
+            .map(|values| std::array::from_fn::<_, 5, _>(|i| values[first + i]));
+        for order in 1..5 {
+            (order..5).rev().for_each(|i| y[i] = (y[i] - y[i - 1]) / (x[i] - x[i - order]));
+        }
+        Quartic(x, y)
+    }
+}
+
+/// Where `f` stops being positive, on the way from `inside` to `outside`.
+fn crossing(f: impl Fn(f64) -> f64, mut inside: f64, mut outside: f64) -> f64 {
+    for _ in 0..24 {
+        let middle = (inside + outside) / 2.0;
+        *(if f(middle) > 0.0 { &mut inside } else { &mut outside }) = middle;
+    }
+    inside
+}

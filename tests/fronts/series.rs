@@ -1,0 +1,139 @@
+//! Count time series: their files, and their reference values.
+
+use clues::Runtime;
+use clues::source::SeriesJob;
+
+use crate::support::{Scratch, assert_close, numbers, resaved, rows, shared};
+
+const COUNTS: &str = "-\t-\ta\tb\tc\nchr1\t100\t5/40\t14/40\t30/40\nchr1\t900\t20/40\t0/0\t17/40\n";
+const META: &str = "a\t0\tpop0\nb\t12\tpop0\nc\t30\tpop0\n";
+
+/// Each locus's `s`, `se`, `log_lr`, p-value and neutral log-likelihood.
+fn fits(scratch: &Scratch, flags: &str) -> Vec<Vec<f64>> {
+    scratch.run(&format!("series {flags} --out fit"));
+    rows(&scratch.read("fit_loci.tsv")).iter().map(|row| numbers(&row[2..7].join(","))).collect()
+}
+
+fn fits_of(counts: impl AsRef<[u8]>, meta: impl AsRef<[u8]>, flags: &str) -> Vec<Vec<f64>> {
+    let scratch = Scratch::new();
+    scratch.write("counts", counts);
+    scratch.write("meta", meta);
+    fits(&scratch, &format!("--counts counts --N 500 {flags}"))
+}
+
+#[test]
+fn every_layout_gives_the_same_fits() {
+    let clean = fits_of(COUNTS, META, "--meta meta");
+    assert!(clean[0][0] > 0.1 && clean.len() == 2);
+    for counts in resaved(COUNTS)
+        .into_iter()
+        .chain([",", ";", " "].map(|separator| COUNTS.replace('\t', separator).into()))
+    {
+        assert_eq!(fits_of(counts, META, "--meta meta"), clean);
+    }
+    for meta in
+        resaved(META).into_iter().chain(["Pop,Sample,Generation\nx,C,130\nx,A,100\nx,B,112".into()])
+    {
+        assert_eq!(fits_of(COUNTS, meta, "--meta meta"), clean);
+    }
+    let diplo_locus =
+        "ID\td1\tn1\td2\tn2\td3\tn3\nfirst\t5\t40\t14\t40\t30\t40\nsecond\t20\t40\t0\t0\t17\t40\n";
+    for counts in resaved(diplo_locus) {
+        assert_eq!(fits_of(counts, "", "--times 0,12,30"), clean);
+    }
+    let long = "Pos,Generation,Total,Count\n900,30,40,17\n100,0,40,5\n100,12,40,14\n100,30,40,30\n900,0,40,20\n900,12,40,NA\n";
+    for counts in resaved(long) {
+        assert_eq!(fits_of(counts, "", ""), clean);
+    }
+    let sync = "chr1\t100\tA\t35:5:0:0:0:0\t26:14:0:0:0:0\t10:30:0:0:0:0\nchr1\t900\tG\t0:0:20:20:0:0\t0:0:0:0:0:0\t0:0:17:23:1:0\n";
+    let pooled = fits_of(COUNTS, META, "--meta meta --pool-diploid 25");
+    assert!(pooled[0][1] > clean[0][1]);
+    let shuffled = "c\t30\tpop0\na\t0\tpop0\nb\t12\tpop0\n";
+    for header in ["chr\tpos\tref\ta\tb\tc", "a\tb\tc"] {
+        let counts = format!("{header}\n{sync}");
+        assert_eq!(fits_of(counts, shuffled, "--meta meta --pool-haploid 50"), pooled);
+    }
+    for counts in resaved(sync) {
+        assert_eq!(fits_of(counts, META, "--meta meta --pool-haploid 50"), pooled);
+    }
+}
+
+#[test]
+fn bad_counts_name_their_line() {
+    let scratch = Scratch::new();
+    scratch.write("meta", META);
+    for (from, to, phrases) in [
+        ("17/40", "41/40", ["line 3", "above its total"]),
+        ("\tc", "\td", ["line 1", "not in the meta"]),
+        ("900", "100", ["line 3", "repeats"]),
+    ] {
+        scratch.write("counts", COUNTS.replace(from, to));
+        scratch.fails("series --counts counts --meta meta --out fit", &phrases);
+    }
+    let row = |i: usize| format!("{},{},3,10\n", i % 4, i / 4 * 10);
+    scratch.write(
+        "counts",
+        format!("pop,generation,count,total\n{}", (0..8).map(row).collect::<String>()),
+    );
+    scratch.fails("series --counts counts --N 100 --migration 0.01 --out fit", &["three"]);
+}
+
+#[test]
+fn one_population_meets_its_references() {
+    let Some(scratch) = Scratch::with_shared_data() else { return };
+    let table = std::fs::read_to_string(shared().unwrap().join("reference/series.tsv")).unwrap();
+    assert!(rows(&table).len() >= 5);
+    for row in rows(&table) {
+        let (files, locus) = (row[0], row[1]["locus".len()..].parse::<usize>().unwrap() - 1);
+        let flags = format!(
+            "--counts data/{files}_counts.txt --meta data/{files}_meta.txt --N {} --sMax {}",
+            row[2], row[3]
+        );
+        let (found, expected) = (&fits(&scratch, &flags)[locus], numbers(&row[4..8].join(",")));
+        assert_close(files, found[4], expected[0], 0.05 + 0.003 * expected[0].abs());
+        assert_close(files, found[2], expected[1], 0.05 + 0.003 * expected[1]);
+        assert_close(files, found[0], expected[2], 0.05 * expected[3]);
+        assert_close(files, found[1], expected[3], 0.05 * expected[3]);
+    }
+}
+
+#[test]
+fn two_populations_meet_their_references() {
+    let Some(shared) = shared() else { return };
+    let mut job = SeriesJob::default();
+    for name in ["counts", "meta"] {
+        job.set(
+            name,
+            shared.join(format!("data/series/two_populations_{name}.txt")).to_str().unwrap(),
+        )
+        .unwrap();
+    }
+    for option in "n_haploid pop0=200,n_haploid pop1=300,migration pop1>pop0=0.02,migration pop0>pop1=0.005,mutation 1e-4".split(',') {
+        let (name, value) = option.split_once(' ').unwrap();
+        job.set(name, value).unwrap();
+    }
+    let diffusion = job.open(None, &Runtime::default()).unwrap();
+    let table = std::fs::read_to_string(shared.join("reference/two_populations.tsv")).unwrap();
+    assert!(rows(&table).len() >= 8);
+    for row in rows(&table) {
+        let locus =
+            diffusion.series().loci().iter().position(|locus| locus.chrom == row[0]).unwrap();
+        let values = numbers(&row[1..].join(","));
+        let found = diffusion.log_likelihoods(locus, &[&values[..2]]).unwrap()[0];
+        assert_close(row[0], found, values[2], 0.05 + 0.003 * values[2].abs());
+    }
+}
+
+#[test]
+fn threads_change_nothing_and_only_sweeps_are_called() {
+    let Some(scratch) = Scratch::with_shared_data() else { return };
+    let regions = [1, 2].map(|threads| {
+        scratch.run(&format!("series --counts data/series/sweeps_counts.txt --meta data/series/sweeps_meta.txt --threads {threads} --out fit"));
+        scratch.read("fit_regions.tsv")
+    });
+    assert_eq!(regions[0], regions[1]);
+    let calls = rows(&regions[0]).into_iter().filter(|row| numbers(row[6])[0] <= 0.05);
+    let chromosomes: Vec<usize> = calls.map(|row| row[0]["chr".len()..].parse().unwrap()).collect();
+    assert!((2..=5).all(|sweep| chromosomes.contains(&sweep)), "{chromosomes:?}");
+    assert!(chromosomes.iter().all(|&chromosome| chromosome <= 5), "{chromosomes:?}");
+}
