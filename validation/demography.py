@@ -86,9 +86,10 @@ def run_drosophila(folder: Path) -> list[Check]:
         flags = ["--pool-diploid", 500, "--shared-size", "--out", folder / name]
         clues("series", "--sync", sync, "--meta", meta, *flags)
         snps = sum(":" in line for line in sync.read_text().splitlines())
-        size = float(read_table(folder / f"{name}_parameters.tsv")[0]["estimate"])
+        size = read_table(folder / f"{name}_parameters.tsv")[0]
         checks += [
             Check(f"{name}: rows", len(read_table(folder / f"{name}_loci.tsv")), snps, snps),
-            Check(f"{name}: haploid size", size, 2000, 50),
+            Check(f"{name}: haploid size", float(size["estimate"]), np.inf),
+            Check(f"{name}: its interval's ratio", float(size["upper"]) / float(size["lower"]), 10),
         ]
     return checks

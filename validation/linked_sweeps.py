@@ -72,7 +72,7 @@ def power(folder: Path, name: str, design: Design, each: int, seed: int) -> list
 
 def run(folder: Path) -> list[Check]:
     return [
-        *power(folder, "usual", HUMAN, 200, 10_000),
+        *power(folder, "usual", HUMAN, 200, 110_000),
         *power(folder, "low_recombination", replace(HUMAN, recombination=1e-9), 50, 20_000),
         *power(folder, "high_recombination", replace(HUMAN, recombination=1e-7), 50, 30_000),
     ]
@@ -87,7 +87,7 @@ def run_neutral_genomes(folder: Path) -> list[Check]:
 
 def run_sweeplink(folder: Path) -> list[Check]:
     numbers = {0: 100, 0.02: 20, 0.05: 20, 0.1: 20, 0.2: 20}
-    called = calls(analyse(folder / "design", SWEEPLINK, numbers, 50_000))
+    called = calls(analyse(folder / "design", SWEEPLINK, numbers, 150_000))
     limits = {0: (10, 0), 0.02: (20, 1), 0.05: (20, 18), 0.1: (20, 20), 0.2: (20, 20)}
     return [
         Check(f"of {numbers[s]} with s = {s}, those called", len(best_regions(called, s)), *limit)

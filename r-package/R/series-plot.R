@@ -43,7 +43,7 @@ plot_calls <- function(fit, threshold) {
   }
   layout <- lay_out_genome(loci, called)
   loci[c("x", "y", "shade")] <- list(layout$x, -loci$log10_p, layout$shade)
-  panels <- split(loci[c("x", "y", "shade", "population")], addNA(loci$population), drop = TRUE)
+  panels <- split(loci[c("x", "y", "shade", "population")], paste(loci$population))
   genome_plot(do.call(rbind, lapply(panels, visible)), layout) +
     (if (!anyNA(loci$population)) ggplot2::facet_grid(population ~ .))
 }

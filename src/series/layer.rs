@@ -324,7 +324,7 @@ mod tests {
             let paths = (0..STATES.pow(4)).map(|code| [code / 512, code / 64 % 8, code / 8 % 8, code % 8]);
             let weight = |z: &[usize; 4]| start[z[0]] * steps[0][z[0]][z[1]] * steps[1][z[1]][z[2]] * start[z[3]] * (0..4).map(|i| rows[i][z[i]]).product::<f64>();
             let total: f64 = paths.clone().map(|z| weight(&z)).sum();
-            prop_assert!((linkage.forward(&rows, |_| {}) - total.ln()).abs() < 1e-3);
+            prop_assert!((linkage.forward(&rows, |_| ()) - total.ln()).abs() < 1e-3);
             let neutral: f64 = paths.clone().filter(|z| z[1] == 0).map(|z| weight(&z)).sum();
             prop_assert!((linkage.posteriors(&rows)[1][0] - neutral / total).abs() < 1e-3);
             let best = paths.max_by(|a, b| weight(a).total_cmp(&weight(b))).unwrap();

@@ -10,6 +10,9 @@ use crate::{Result, Runtime};
 
 /// A region is a run of loci whose log odds of selection are this far above the prior's.
 const CANDIDATE: f64 = 1.0;
+/// A locus's own log-likelihood ratio, less this, can stand in for those odds. A fast sweep makes so
+/// many near-duplicates that their weights would hide it.
+const ALONE: f64 = 3.0;
 /// Neutral genomes are drawn until they hold about so many loci, within these numbers of them.
 const NULL_LOCI: usize = 8_000_000;
 const NULL_GENOMES: [usize; 2] = [60, 400];
@@ -25,7 +28,7 @@ pub struct Region {
     /// Indices into [`super::Track::loci`], as is `lead`: the one with the largest `log_lr`.
     pub loci: Range<usize>,
     pub lead: usize,
-    /// The log Bayes factor for selection at its strongest locus.
+    /// At its strongest locus, the layer's log Bayes factor plus the locus's own log-likelihood ratio.
     pub score: f64,
     /// The least false discovery rate, over the whole input, at which it is called.
     pub q_value: f64,
@@ -114,23 +117,19 @@ impl Scorer<'_> {
                 mean * z - mean * mean / 2.0 + ((1.0 + (-2.0 * mean * z).exp()) / 2.0).ln()
             });
             let top = logs.iter().copied().fold(0.0, f64::max);
-            logs.map(|log| (self.weights[locus] * (log - top)).max(-300.0).exp())
+            (logs.map(|log| (self.weights[locus] * (log - top)).max(-300.0).exp()), top)
         };
         let log_odds =
             |states: &States| (states[1..].iter().sum::<f64>() / states[0].max(1e-300)).ln();
-        let (prior, emissions) = (
-            log_odds(&self.linkage.stationary),
-            (0..self.weights.len()).map(emission).collect::<Vec<_>>(),
-        );
+        let (emissions, alone): (Vec<_>, Vec<_>) = (0..self.weights.len()).map(emission).unzip();
+        let prior = log_odds(&self.linkage.stationary);
         let mut regions: Vec<Region> = Vec::new();
-        for (locus, score) in self
-            .linkage
-            .posteriors(&emissions)
-            .iter()
-            .map(|states| log_odds(states) - prior)
-            .enumerate()
-            .filter(|locus| locus.1 > CANDIDATE)
-        {
+        for (locus, states) in self.linkage.posteriors(&emissions).iter().enumerate() {
+            let together = (log_odds(states) - prior).max(alone[locus] - ALONE);
+            if together <= CANDIDATE {
+                continue;
+            }
+            let score = together + alone[locus];
             match regions
                 .last_mut()
                 .filter(|region| region.loci.end == locus && self.layer.continues(locus))
