@@ -26,8 +26,7 @@
 #'   `draws`, and any `notes`. See [plot.clues_series()] and [clues_series_trajectory()].
 #' @examples
 #' counts <- data.frame(generation = 10 * 0:4, count = c(10, 19, 33, 41, 62), total = 100)
-#' fit <- clues_series(counts, n_haploid = 2000)
-#' fit$loci[c("s", "se", "log_lr", "p_value")]
+#' clues_series(counts, n_haploid = 2000)
 #' @export
 clues_series <- function(data = NULL, meta = NULL, genotypes = NULL, ages = NULL,
                          n_haploid = NULL, n_diploid = NULL, migration = NULL,

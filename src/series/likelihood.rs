@@ -6,7 +6,7 @@ use ndarray::{Array2, Axis};
 
 use super::SeriesModel;
 use super::chain::Chain;
-use super::demography::{Demography, Unknowns};
+use super::demography::{Demography, Unknown, Unknowns};
 use super::emission::Data;
 use super::model::StartChoice;
 use super::space::{Resolution, Space};
@@ -18,6 +18,8 @@ use crate::{Error, Result, Runtime, Selection, Series, limits};
 
 /// With fewer loci than this, the start is uniform unless it is asked to be fitted.
 const GENOME: usize = 100;
+/// Fewer loci than this cannot tell drift from migration.
+const MIGRATION_LOCI: usize = 20;
 /// The start is fitted to about so many loci.
 const START_LOCI: usize = 3000;
 
@@ -72,6 +74,14 @@ impl Diffusion {
             model.check_selection("s_max", s)?;
         }
         let unknowns = Unknowns::new(&series, &model)?;
+        let fits_size = unknowns.free.iter().any(|unknown| matches!(unknown, Unknown::Size(_)));
+        require!(
+            order.len() >= MIGRATION_LOCI
+                || !fits_size
+                || unknowns.groups().iter().all(|group| group.len() == 1),
+            "n_haploid",
+            "with migration, sizes cannot be fitted to fewer than {MIGRATION_LOCI} loci; give them, or take the populations for replicates"
+        );
         let fits_start = model.start == StartChoice::Fitted
             || model.start == StartChoice::Usual && order.len() >= GENOME;
         // A few loci that do not vary, as when samples were dropped after filtering, do not show that the rest were unfiltered.

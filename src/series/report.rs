@@ -1,6 +1,6 @@
 //! An analysis in words.
 
-use super::{Analysis, Diffusion};
+use super::{Analysis, Diffusion, Track};
 use crate::stats::significant;
 
 /// Regions with a q-value up to this are the calls.
@@ -25,6 +25,27 @@ impl Diffusion {
                 significant(parameter.estimate)
             ));
         }
+        let place = |track: &Track| {
+            track.population.map_or(String::new(), |population| {
+                format!(" in {}", series.populations[population])
+            })
+        };
+        for track in analysis.tracks.iter().filter(|_| loci <= SHOWN) {
+            lines.push(format!("\nEach locus alone{}", place(track)));
+            for (fit, estimate) in track.loci.iter().filter_map(|fit| Some((fit, fit.estimate?))) {
+                let [s, lower, upper, p] = [
+                    estimate.s,
+                    estimate.interval.lower,
+                    estimate.interval.upper,
+                    estimate.log_p().exp(),
+                ]
+                .map(significant);
+                lines.push(format!(
+                    "  {}: s = {s} (95% interval {lower} to {upper}), p = {p}",
+                    series.loci()[fit.locus]
+                ));
+            }
+        }
         let mut regions: Vec<_> = analysis
             .tracks
             .iter()
@@ -45,9 +66,7 @@ impl Diffusion {
                 .map_or("unknown".into(), |estimate| significant(estimate.s));
             let allele =
                 lead.named_allele().map_or(String::new(), |allele| format!(" for allele {allele}"));
-            let place = track.population.map_or(String::new(), |population| {
-                format!(" in {}", series.populations[population])
-            });
+            let place = place(track);
             lines.push(format!(
                 "  {} to {}{place}, led by {lead}: s = {s}{allele}, q = {}",
                 start.position,

@@ -41,6 +41,8 @@ fn every_layout_gives_the_same_fits() {
     for counts in resaved(diplo_locus) {
         assert_eq!(fits_of(counts, "", "--times 0,12,30"), clean);
     }
+    let missing_first = "second\t20\t40\tNA\tNA\t17\t40\nfirst\t5\t40\t14\t40\t30\t40\n";
+    assert_eq!(fits_of(missing_first, "", "--times 0,12,30"), [&clean[1][..], &clean[0]]);
     let long = "Pos,Generation,Total,Count\n900,30,40,17\n100,0,40,5\n100,12,40,14\n100,30,40,30\n900,0,40,20\n900,12,40,NA\n";
     for counts in resaved(long) {
         assert_eq!(fits_of(counts, "", ""), clean);
@@ -70,6 +72,18 @@ fn bad_counts_name_their_line() {
         scratch.write("counts", COUNTS.replace(from, to));
         scratch.fails("series --counts counts --meta meta --out fit", &phrases);
     }
+    for (counts, flags, phrases) in [
+        ("a,about 5,40,14,40\nb,5,40,9,40", "--times 0,9", ["line 1", "not a count"]),
+        ("a,5,40,14,40\nTotal,5,40,14,40", "--times 0,9", ["line 2", "totals"]),
+        ("pop,t,k,n\nx,0,1,9\nx,5,2,9\n,5,3,18", "", ["line 4", "no population"]),
+        ("pop,t,k,n\nx,0,1,9\nx,5,2,9\ny,5,3,18", "", ["fewer than 20 loci", "give them"]),
+    ] {
+        scratch.write("counts", counts);
+        scratch.fails(&format!("series --counts counts {flags} --out fit"), &phrases);
+    }
+    scratch.write("counts", COUNTS);
+    scratch.write("meta", META.replace("30", "1.030"));
+    scratch.fails("series --counts counts --meta meta --out fit", &["line 3", "thousands"]);
     let row = |i: usize| format!("{},{},3,10\n", i % 4, i / 4 * 10);
     scratch.write(
         "counts",
@@ -121,6 +135,22 @@ fn two_populations_meet_their_references() {
         let values = numbers(&row[1..].join(","));
         let found = diffusion.log_likelihoods(locus, &[&values[..2]]).unwrap()[0];
         assert_close(row[0], found, values[2], 0.05 + 0.003 * values[2].abs());
+    }
+}
+
+#[test]
+fn each_population_has_its_own_estimate() {
+    let scratch = Scratch::new();
+    let row = |t: i32| format!("up,{},{},100\nflat,{0},50,100\n", 10 * t, 20 + 20 * t);
+    scratch.write("counts", format!("pop,t,k,n\n{}", (0..4).map(row).collect::<String>()));
+    for migration in ["none", "0.001"] {
+        let own = fits(
+            &scratch,
+            &format!("--counts counts --N 500 --selection own --migration {migration}"),
+        );
+        // The log odds rise by 2.8 in 30 generations, at s / 2 in each.
+        assert_close("up", own[0][0], 0.19, 0.02);
+        assert_close("flat", own[1][0], 0.0, 0.01);
     }
 }
 

@@ -40,6 +40,7 @@ test_that("a data frame, in any order and spelling, equals its file", {
   names(counts) <- toupper(names(counts))
   counts <- counts[order(-counts$GENERATION), 5:1]
   expect_equal(clues_series(counts, n_haploid = 2000)$loci, fit$loci)
+  expect_output(print(fit), "1:1000000: s = 0.")
   best <- fit$loci[which.max(fit$loci$log_lr), ]
   expect_equal(diff(clues_series_loglik(fit, c(0, best$s))), best$log_lr, tolerance = 1e-3)
 })

@@ -119,6 +119,10 @@ pub fn read(path: &Path, options: &CountOptions) -> Result<Series> {
         return Err(table.error("needs the columns generation, count and total"));
     };
     for row in &table.rows {
+        super::refuse_totals(row.cell(0)).map_err(|problem| table.error_at(row, problem))?;
+        if [chrom, population].into_iter().flatten().any(|column| row.cell(column).is_empty()) {
+            return Err(table.error_at(row, "has no chromosome or no population"));
+        }
         let optional = |column: usize| {
             if row.is_missing(column) { Ok(f64::NAN) } else { table.number(row, column) }
         };

@@ -5,7 +5,7 @@ use std::path::Path;
 use super::Header;
 use crate::formats::input::Lines;
 use crate::formats::table::{Row, Table, key};
-use crate::formats::text::{listed, number, quoted};
+use crate::formats::text::{listed, may_group_thousands, number, quoted};
 use crate::{Error, Result, Series, limits};
 
 pub struct Sample {
@@ -39,6 +39,13 @@ pub fn read(path: &Path) -> Result<Vec<Sample>> {
     let (name, population) =
         (column(&["sample", "name", "id", "sampleid"], 0).unwrap_or(0), column(&POPULATION, 2));
     let pool = column(&["poolhaploid", "pool", "poolsize"], 3);
+    let pointed: Vec<&Row> = table.rows.iter().filter(|row| row.cell(time).contains('.')).collect();
+    let is_grouped = |row: &&Row| may_group_thousands(&row.cell(time).replace('.', ","));
+    if let Some(row) = pointed.first().filter(|_| pointed.iter().all(is_grouped)) {
+        let problem =
+            "its generation's point could mark decimals or thousands; write a whole number";
+        return Err(table.error_at(row, problem));
+    }
     let mut samples: Vec<Sample> = Vec::new();
     for row in &table.rows {
         if samples.iter().any(|sample| sample.name == row.cell(name)) && name != time {

@@ -37,16 +37,16 @@ pub fn read_counts(path: &Path, options: &CountOptions) -> Result<Series> {
         let has = |test: fn(&str) -> bool| {
             !is_comment(lines.line()) && cells.iter().skip(2).any(|cell| test(cell))
         };
-        let is_numbers = cells.len() > 2
-            && cells[1..].iter().all(|cell| number(cell).is_some())
-            && !is_comment(lines.line());
+        let is_numbers = has(|cell| number(cell).is_some())
+            && !is_missing(cells[0])
+            && cells[1..].iter().all(|cell| number(cell).is_some() || is_missing(cell));
         let series = match () {
             () if long::is_header(&cells) => return long::read(path, options),
             () if has(|cell| cell.matches(':').count() == 5) => sync::read(lines, header, options)?,
             () if has(|cell| cell.split('/').filter_map(number).count() == 2) => {
                 wide::read_sweeplink(lines, header, options)?
             }
-            () if is_numbers => wide::read_diplo_locus(lines, options)?,
+            () if is_numbers => wide::read_diplo_locus(lines, header, options)?,
             () => {
                 header = Some(Header {
                     cells: cells.iter().map(|&cell| cell.to_owned()).collect(),
@@ -78,6 +78,14 @@ fn is_missing(cell: &str) -> bool {
 }
 
 type Parsed<T> = std::result::Result<T, String>;
+
+fn refuse_totals(first_cell: &str) -> Parsed<()> {
+    match ["total", "totals", "sum", "grandtotal"].contains(&super::table::key(first_cell).as_str())
+    {
+        true => Err("is a row of totals; remove it".into()),
+        false => Ok(()),
+    }
+}
 
 fn whole(cell: &str) -> Parsed<u32> {
     let value = cell.parse().ok().or_else(|| {
@@ -113,7 +121,9 @@ fn read_loci(
                     cells.len()
                 )));
             }
-            let (variant, counts) = parse(&cells).map_err(|problem| lines.error(problem))?;
+            let (variant, counts) = refuse_totals(cells[0])
+                .and_then(|()| parse(&cells))
+                .map_err(|problem| lines.error(problem))?;
             if !seen.insert((Variant::chrom_key(&variant.chrom), variant.position.to_bits())) {
                 return Err(
                     lines.error(format!("repeats the locus {variant}; keep one row for it"))

@@ -52,6 +52,9 @@ pub fn read(lines: Lines, header: Option<Header>, options: &CountOptions) -> Res
         series.notes.push("No pool size was given, so each read counts as a haplotype of its own. That makes the population seem smaller.".into());
     }
     read_loci(lines, width, series, header.as_ref(), |cells| {
+        if cells[1].contains('.') {
+            return Err(format!("{} is not a base's position", quoted(cells[1])));
+        }
         let reads: Vec<[u32; 4]> =
             cells[3..].iter().map(|cell| reads(cell)).collect::<Parsed<_>>()?;
         // The two commonest bases are the alleles. The one counted is not the reference, or else the rarer.
