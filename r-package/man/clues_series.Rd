@@ -65,6 +65,5 @@ with a \code{q_value} up to 0.05 are the calls.
 }
 \examples{
 counts <- data.frame(generation = 10 * 0:4, count = c(10, 19, 33, 41, 62), total = 100)
-fit <- clues_series(counts, n_haploid = 2000)
-fit$loci[c("s", "se", "log_lr", "p_value")]
+clues_series(counts, n_haploid = 2000)
 }

@@ -13,6 +13,8 @@ const CANDIDATE: f64 = 1.0;
 /// A locus's own log-likelihood ratio, less this, can stand in for those odds. A fast sweep makes so
 /// many near-duplicates that their weights would hide it.
 const ALONE: f64 = 3.0;
+/// Runs with at most so many loci between them are one region, since near-duplicates lie scattered.
+const GAP: usize = 100;
 /// Neutral genomes are drawn until they hold about so many loci, within these numbers of them.
 const NULL_LOCI: usize = 8_000_000;
 const NULL_GENOMES: [usize; 2] = [60, 400];
@@ -124,7 +126,11 @@ impl Scorer<'_> {
         let (emissions, alone): (Vec<_>, Vec<_>) = (0..self.weights.len()).map(emission).unzip();
         let prior = log_odds(&self.linkage.stationary);
         let mut regions: Vec<Region> = Vec::new();
+        let mut chromosome = 0;
         for (locus, states) in self.linkage.posteriors(&emissions).iter().enumerate() {
+            if !self.layer.continues(locus) {
+                chromosome = locus;
+            }
             let together = (log_odds(states) - prior).max(alone[locus] - ALONE);
             if together <= CANDIDATE {
                 continue;
@@ -132,7 +138,7 @@ impl Scorer<'_> {
             let score = together + alone[locus];
             match regions
                 .last_mut()
-                .filter(|region| region.loci.end == locus && self.layer.continues(locus))
+                .filter(|region| region.loci.start >= chromosome && locus - region.loci.end <= GAP)
             {
                 Some(region) if score > region.score => {
                     (region.loci.end, region.lead, region.score) = (locus + 1, locus, score)

@@ -139,6 +139,23 @@ fn two_populations_meet_their_references() {
 }
 
 #[test]
+fn scattered_copies_of_one_signal_are_one_region() {
+    let (scratch, mut counts) = (Scratch::new(), String::from("pos,t,k,n\n"));
+    for (locus, t) in (0..60).flat_map(|locus| (0..8).map(move |t| (locus, t))) {
+        let count =
+            if locus % 10 == 0 { 20 + 8 * t + 5 * (t % 2) } else { 45 + (locus * t * t) % 11 };
+        counts += &format!("{locus}000,{},{count},100\n", 10 * t);
+    }
+    scratch.write("counts", counts);
+    scratch.run("series --counts counts --N 5000 --kappa 1 --out fit");
+    let regions = scratch.read("fit_regions.tsv");
+    assert_eq!(
+        rows(&regions).iter().map(|row| [row[1], row[2]]).collect::<Vec<_>>(),
+        [["0", "50000"]]
+    );
+}
+
+#[test]
 fn each_population_has_its_own_estimate() {
     let scratch = Scratch::new();
     let row = |t: i32| format!("up,{},{},100\nflat,{0},50,100\n", 10 * t, 20 + 20 * t);
