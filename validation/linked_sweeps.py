@@ -73,7 +73,7 @@ def power(folder: Path, name: str, design: Design, each: int, seed: int) -> list
 def run(folder: Path) -> list[Check]:
     return [
         *power(folder, "usual", HUMAN, 200, 110_000),
-        *power(folder, "low_recombination", replace(HUMAN, recombination=1e-9), 50, 20_000),
+        *power(folder, "low_recombination", replace(HUMAN, recombination=1e-9), 50, 120_000),
         *power(folder, "high_recombination", replace(HUMAN, recombination=1e-7), 50, 30_000),
     ]
 
