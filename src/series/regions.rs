@@ -19,7 +19,7 @@ const GAP: usize = 100;
 const NULL_LOCI: usize = 8_000_000;
 const NULL_GENOMES: [usize; 2] = [60, 400];
 /// Every so many loci, the vector behind a neutral genome's scores keeps this correlation with itself.
-/// At this value, msprime's neutral genomes have as many strong regions as the drawn ones.
+/// At 0.98 the drawn genomes have more strong regions than msprime's neutral ones, and at 0.8 fewer.
 const RENEWAL: usize = 16;
 const KEPT: f32 = 0.96;
 
