@@ -25,6 +25,7 @@ pub use results::{
     write_derived, write_frequencies, write_inference, write_intervals, write_posterior,
 };
 pub use samples::{SampleOptions, read_samples, samples_from_table, write_samples};
+pub(crate) use series::generation;
 pub use series::{
     CountOptions, LongSeries, SERIES_TABLES, read_counts, series_table, trajectory_table,
 };

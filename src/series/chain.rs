@@ -1,6 +1,8 @@
 //! The likelihood of many loci in one space, from the last sample back to the first.
 
-use ndarray::Array2;
+use std::ops::Range;
+
+use ndarray::{Array2, Axis, s};
 
 use super::emission::{Data, Emission, emissions};
 use super::space::Space;
@@ -9,7 +11,7 @@ use crate::kernel::{self, Block, Cuboid, WIDTH};
 use crate::{Result, Runtime, Selection, Series};
 
 /// Loci that one thread takes at a time.
-const SHARE: usize = 16 * WIDTH;
+const SHARE: usize = 8 * WIDTH;
 /// Steps under several selections are held together while their picks are no more than this.
 const HELD_CELLS: usize = 20_000_000;
 
@@ -21,28 +23,34 @@ pub struct Chain<'a> {
 }
 
 impl Chain<'_> {
-    /// A row for each locus, and a column for each selection with each start, which is a weight for each cell.
+    /// A row for each locus, and a column for each selection with each start, which is a weight for
+    /// each cell. Only the loci and selections that are `wanted` are sure to be computed.
     pub fn log_likelihoods(
         &self,
         loci: &[Data],
         selections: &[Vec<Selection>],
+        wanted: &Array2<bool>,
         starts: &[Vec<f64>],
     ) -> Result<Array2<f64>> {
-        let (space, mut columns) = (self.space, Array2::zeros((loci.len(), 0)));
-        for selections in
-            selections.chunks((HELD_CELLS / space.shape.cells() / space.times.len()).max(1))
-        {
-            let steps = self.runtime.map(selections, |selection| self.stepper.steps(selection))?;
-            let share = |loci: &&[Data]| {
-                let (mut buffers, width) = (
-                    [0; 2].map(|_| vec![Block::default(); space.shape.cells()]),
-                    steps.len() * starts.len(),
-                );
-                let mut rows = vec![0.0; loci.len() * width];
-                for (loci, rows) in loci.chunks(WIDTH).zip(rows.chunks_mut(WIDTH * width)) {
+        let (space, width) = (self.space, selections.len() * starts.len());
+        let is_wanted = |loci: Range<usize>, i: usize| wanted.slice(s![loci, i]).iter().any(|&w| w);
+        let needed: Vec<usize> =
+            (0..selections.len()).filter(|&i| is_wanted(0..loci.len(), i)).collect();
+        let mut table = Array2::zeros((loci.len(), width));
+        for held in needed.chunks((HELD_CELLS / space.shape.cells() / space.times.len()).max(1)) {
+            let steps = self.runtime.map(held, |&i| self.stepper.steps(&selections[i]))?;
+            let share = |&first: &usize| {
+                let mut buffers = [0; 2].map(|_| vec![Block::default(); space.shape.cells()]);
+                let end = loci.len().min(first + SHARE);
+                let mut rows = Array2::zeros((end - first, width));
+                for block in (first..end).step_by(WIDTH).map(|start| start..end.min(start + WIDTH))
+                {
                     self.runtime.check()?;
-                    let (emissions, scales) = emissions(space, self.series, loci);
-                    for (i, steps) in steps.iter().enumerate() {
+                    let (emissions, scales) = emissions(space, self.series, &loci[block.clone()]);
+                    for (&i, steps) in held.iter().zip(&steps) {
+                        if !is_wanted(block.clone(), i) {
+                            continue;
+                        }
                         let logs = self.backward(steps, &emissions, &mut buffers, |_, _| {});
                         for (j, start) in starts.iter().enumerate() {
                             let total = kernel::average(
@@ -51,8 +59,8 @@ impl Chain<'_> {
                                 start,
                                 &buffers[0],
                             );
-                            for (lane, row) in rows.chunks_mut(width).enumerate() {
-                                row[i * starts.len() + j] =
+                            for (lane, locus) in block.clone().enumerate() {
+                                rows[[locus - first, i * starts.len() + j]] =
                                     scales[lane] + logs[lane] + total.0[lane].max(1e-300).ln();
                             }
                         }
@@ -60,12 +68,13 @@ impl Chain<'_> {
                 }
                 Ok(rows)
             };
-            let rows = self.runtime.map(&loci.chunks(SHARE).collect::<Vec<_>>(), share)?.concat();
-            let rows = Array2::from_shape_vec((loci.len(), steps.len() * starts.len()), rows)
-                .expect("a value for each");
-            columns.append(ndarray::Axis(1), rows.view()).expect("as many rows");
+            let firsts: Vec<usize> = (0..loci.len()).step_by(SHARE).collect();
+            let parts = self.runtime.map(&firsts, share)?;
+            for (mut rows, part) in table.axis_chunks_iter_mut(Axis(0), SHARE).zip(parts) {
+                rows += &part;
+            }
         }
-        Ok(columns)
+        Ok(table)
     }
 
     /// Leaves in the first buffer the likelihood of all the samples, given each cell at the first

@@ -158,7 +158,20 @@ impl Diffusion {
         loci: &[usize],
         selections: &[Vec<Selection>],
     ) -> Result<Array2<f64>> {
+        let all = Array2::from_elem((loci.len(), selections.len()), true);
+        self.partial_table(setting, loci, selections, &all)
+    }
+
+    /// As [`Diffusion::table`], but right only in the entries that are `wanted`.
+    pub(super) fn partial_table(
+        &self,
+        setting: &Setting,
+        loci: &[usize],
+        selections: &[Vec<Selection>],
+        wanted: &Array2<bool>,
+    ) -> Result<Array2<f64>> {
         let batch = Batch::new(&self.series, loci, setting.conditioned);
+        let wanted = batch.needed_for(wanted);
         let (mut sum, data) =
             (Array2::zeros((batch.rows.len(), selections.len())), batch.data(&self.series));
         for (group, resolution) in self.groups.iter().zip(&setting.resolutions) {
@@ -173,6 +186,7 @@ impl Diffusion {
             sum += &self.chain(&space, &setting.demography)?.log_likelihoods(
                 &data,
                 selections,
+                &wanted,
                 &[setting.start.weights(&space)],
             )?;
         }
@@ -255,6 +269,7 @@ impl Diffusion {
             let table = self.chain(&space, &isolated)?.log_likelihoods(
                 &batch.data(series),
                 &[neutral],
+                &Array2::from_elem((batch.rows.len(), 1), true),
                 &Start::components(&space, 0, reach),
             )?;
             likelihoods.push(table.select(Axis(0), &batch.own));
@@ -328,6 +343,16 @@ impl Batch {
                 uncertain: locus.map_or(&[], |locus| series.uncertain(locus)),
             })
             .collect()
+    }
+
+    /// Which of the rows' entries these of the loci's need.
+    fn needed_for(&self, wanted: &Array2<bool>) -> Array2<bool> {
+        let mut needed = Array2::default((self.rows.len(), wanted.ncols()));
+        for ((locus, column), _) in wanted.indexed_iter().filter(|entry| *entry.1) {
+            let rows = self.constant.get(locus).into_iter().flatten().chain([&self.own[locus]]);
+            rows.for_each(|&row| needed[[row, column]] = true);
+        }
+        needed
     }
 
     /// Each locus's chance of varying in the sample, from the rows' log-likelihoods.

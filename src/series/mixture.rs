@@ -3,8 +3,10 @@
 //! Loci are taken one by one here. Along the layer, neutral loci that drift together would pass for
 //! selected, and the rest would suggest too large a population.
 
+use ndarray::Array2;
+
 use super::contrasts::{Bins, Contrasts};
-use super::layer::{self, Emissions, Layer, STATES};
+use super::layer::{self, Emissions, Layer, STATES, States};
 use super::likelihood::{Diffusion, Setting};
 use crate::stats::log_sum;
 use crate::{Result, Selection};
@@ -15,6 +17,8 @@ const DISTINCT: f64 = 3.5;
 
 /// A prior of so many neutral loci.
 const NEUTRAL_PRIOR: f64 = 2.0;
+/// A locus's term this far below its largest, as a log, hardly moves its likelihood.
+const NEGLIGIBLE: f64 = 5.0;
 
 pub struct Mixture<'a> {
     diffusion: &'a Diffusion,
@@ -69,50 +73,79 @@ impl<'a> Mixture<'a> {
         Ok(Self { diffusion, loci, conditioned, weights, selections })
     }
 
-    /// At these `logs`, near those that `setting` was made for, with the states' shares maximised.
-    pub fn height(&self, setting: &Setting, logs: &[f64]) -> Result<f64> {
-        let setting = Setting {
-            demography: self.diffusion.unknowns.demography(logs),
-            conditioned: self.conditioned,
-            ..setting.clone()
-        };
-        let (table, mut emissions) =
-            (self.diffusion.table(&setting, &self.loci, &self.selections)?, Emissions::default());
-        let sets = (self.selections.len() - 1) / (2 * STATES - 2);
+    /// The likelihood of demographies near that of `setting`.
+    pub fn near(&self, setting: Setting) -> Result<Near<'_>> {
+        let setting = Setting { conditioned: self.conditioned, ..setting };
+        let centre = self.diffusion.table(&setting, &self.loci, &self.selections)?;
+        let mut shares = std::array::from_fn(|state| if state == 0 { 0.93 } else { 0.01 });
+        self.maximise(&centre, &mut shares, 300);
+        let each = (self.selections.len() - 1) / (STATES - 1);
+        let priors: Vec<f64> = (0..self.selections.len())
+            .map(|i| (shares[i.div_ceil(each)] / if i > 0 { each as f64 } else { 1.0 }).ln())
+            .collect();
+        let (mut matters, mut likeliest) = (Array2::default(centre.dim()), Vec::new());
+        for (row, mut matters) in centre.rows().into_iter().zip(matters.rows_mut()) {
+            let logs: Vec<f64> = row.iter().zip(&priors).map(|(log, prior)| log + prior).collect();
+            let best = (0..logs.len()).max_by(|&a, &b| logs[a].total_cmp(&logs[b])).unwrap_or(0);
+            matters.iter_mut().zip(&logs).for_each(|(m, log)| *m = *log > logs[best] - NEGLIGIBLE);
+            likeliest.push(best);
+        }
+        Ok(Near { mixture: self, setting, centre, matters, likeliest, shares })
+    }
+
+    /// Improves the states' shares by expectation-maximisation, and returns the log-likelihood.
+    fn maximise(&self, table: &Array2<f64>, shares: &mut States, steps: usize) -> f64 {
+        let (sets, mut emissions) = ((table.ncols() - 1) / (2 * STATES - 2), Emissions::default());
         let mut scales = 0.0;
         for (row, weight) in table.rows().into_iter().map(|row| row.to_vec()).zip(&self.weights) {
-            scales += weight
-                * emissions.push(
-                    row[0],
-                    &row[1..]
-                        .chunks(sets)
-                        .map(|logs| log_sum(logs) - (sets as f64).ln())
-                        .collect::<Vec<_>>(),
-                    1.0,
-                );
+            let selected = row[1..].chunks(sets).map(|logs| log_sum(logs) - (sets as f64).ln());
+            scales += weight * emissions.push(row[0], &selected.collect::<Vec<_>>(), 1.0);
         }
-        // Expectation-maximisation.
-        let mut shares: [f64; STATES] =
-            std::array::from_fn(|state| if state == 0 { 0.93 } else { 0.01 });
-        let likelihood = |row: &[f64; STATES], shares: &[f64; STATES]| {
+        let rows = || emissions.rows.iter().zip(&self.weights);
+        let likelihood = |row: &States, shares: &States| {
             row.iter().zip(shares).map(|(l, share)| l * share).sum::<f64>()
         };
-        for _ in 0..300 {
+        for _ in 0..steps {
             let mut counts = [0.0; STATES];
-            for (row, weight) in emissions.rows.iter().zip(&self.weights) {
-                let factor = weight / likelihood(row, &shares);
+            for (row, weight) in rows() {
+                let factor = weight / likelihood(row, shares);
                 counts.iter_mut().zip(row).for_each(|(count, l)| *count += factor * l);
             }
             counts = std::array::from_fn(|state| {
                 counts[state] * shares[state] + if state == 0 { NEUTRAL_PRIOR } else { 1e-9 }
             });
-            shares = counts.map(|count| count / counts.iter().sum::<f64>());
+            *shares = counts.map(|count| count / counts.iter().sum::<f64>());
         }
-        let logs = emissions
-            .rows
-            .iter()
-            .zip(&self.weights)
-            .map(|(row, weight)| weight * likelihood(row, &shares).ln());
-        Ok(scales + logs.sum::<f64>() + NEUTRAL_PRIOR * shares[0].ln())
+        let logs = rows().map(|(row, weight)| weight * likelihood(row, shares).ln());
+        scales + logs.sum::<f64>() + NEUTRAL_PRIOR * shares[0].ln()
+    }
+}
+
+/// A mixture as seen from one demography. Most loci are sure of their selection, so elsewhere only
+/// the terms that matter here are computed, and the rest move with the likeliest.
+pub struct Near<'a> {
+    mixture: &'a Mixture<'a>,
+    setting: Setting,
+    /// A row for each locus, and a column for each selection.
+    centre: Array2<f64>,
+    matters: Array2<bool>,
+    likeliest: Vec<usize>,
+    shares: States,
+}
+
+impl Near<'_> {
+    /// At these logs of the free parameters, with the states' shares maximised.
+    pub fn height(&self, logs: &[f64]) -> Result<f64> {
+        let Mixture { diffusion, loci, selections, .. } = self.mixture;
+        let setting =
+            Setting { demography: diffusion.unknowns.demography(logs), ..self.setting.clone() };
+        let mut table = diffusion.partial_table(&setting, loci, selections, &self.matters)?;
+        for (locus, mut row) in table.rows_mut().into_iter().enumerate() {
+            let shift = row[self.likeliest[locus]] - self.centre[[locus, self.likeliest[locus]]];
+            for i in (0..row.len()).filter(|&i| !self.matters[[locus, i]]) {
+                row[i] = self.centre[[locus, i]] + shift;
+            }
+        }
+        Ok(self.mixture.maximise(&table, &mut self.shares.clone(), 60))
     }
 }

@@ -2,8 +2,8 @@
 //!
 //! From the bottom up: `space`, `step` and `chain` give each locus's likelihood forward in time;
 //! `start`, `likelihood` and `curve` make fits of it; `layer` joins loci along the genome;
-//! `mixture` and `parameters` fit sizes and migration; `contrasts` and `regions` make calibrated calls; and
-//! `analysis` runs it all.
+//! `mixture` and `parameters` fit sizes and migration; `contrasts` and `regions` make calibrated calls;
+//! `track` runs those along the genome, and `analysis` runs it all.
 
 mod analysis;
 mod chain;
@@ -21,12 +21,14 @@ mod report;
 mod space;
 mod start;
 mod step;
+mod track;
 mod trajectory;
 
-pub use analysis::{Analysis, LocusFit, Track};
+pub use analysis::Analysis;
 pub use curve::Estimate;
 pub use likelihood::Diffusion;
 pub use model::SeriesModel;
 pub use parameters::Parameter;
 pub use regions::Region;
+pub use track::{LocusFit, Track};
 pub use trajectory::TrajectoryPoint;

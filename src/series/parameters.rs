@@ -4,9 +4,10 @@ use ndarray::{Array1, Array2};
 
 use super::contrasts::Bins;
 use super::demography::Unknown;
-use super::layer::{self, Emissions, Layer};
+use super::layer;
 use super::likelihood::{Diffusion, Setting};
 use super::mixture::Mixture;
+use super::track::Layered;
 use crate::stats::{self, Curve, Summit, Target};
 use crate::{Interval, Result};
 
@@ -91,13 +92,13 @@ impl Diffusion {
                 &std::cell::RefCell::new((&mut *progress, &mut done)),
             );
             let around = |centre: &[f64]| {
-                let setting = self.setting(self.unknowns.demography(centre))?;
+                let near = mixture.near(self.setting(self.unknowns.demography(centre))?)?;
                 Ok(move |logs: &[f64]| {
                     // The number of steps is not known, so each point covers a share of what is left.
                     let (report, done) = &mut *progress.borrow_mut();
                     done.start += (done.end - done.start) / (logs.len() + 2).pow(2) as f64;
                     report(done.start)?;
-                    mixture.height(&setting, logs)
+                    near.height(logs)
                 })
             };
             stats::refine(&mut summit, &bounds, 12, around)?;
@@ -128,8 +129,8 @@ impl Diffusion {
                 resolutions: self.setting(self.unknowns.demography(&[high]))?.resolutions,
                 ..setting.clone()
             };
-            heights =
-                nodes.iter().map(|&log| mixture.height(&setting, &[log])).collect::<Result<_>>()?;
+            let near = mixture.near(setting)?;
+            heights = nodes.iter().map(|&log| near.height(&[log])).collect::<Result<_>>()?;
         }
         let definite = stats::definite(&summit.information);
         let log_density = |logs: &[f64]| {
@@ -175,14 +176,11 @@ impl Diffusion {
         Ok(sizes.chain(rates).collect())
     }
 
-    /// `kappa`, `mu` and `nu`, with `suffix` after their names. Draws come from the layer's own likelihood.
-    pub(super) fn layer_parameters(
-        &self,
-        layer: &Layer,
-        emissions: &Emissions,
-        summit: &Summit,
-        suffix: &str,
-    ) -> Result<Vec<Parameter>> {
+    /// `kappa`, `mu` and `nu`. Draws come from the layer's own likelihood.
+    pub(super) fn layer_parameters(&self, layered: &Layered) -> Result<Vec<Parameter>> {
+        let Layered { track, layer, emissions, summit, .. } = layered;
+        let suffix =
+            track.population.map_or(String::new(), |p| format!("[{}]", self.series.populations[p]));
         let log_density = |logs: &[f64]| {
             self.runtime.check().map(|()| layer.linkage(logs).log_likelihood(emissions))
         };

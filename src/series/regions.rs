@@ -27,13 +27,18 @@ const KEPT: f32 = 0.96;
 #[derive(Clone, Debug)]
 #[non_exhaustive]
 pub struct Region {
-    /// Indices into [`super::Track::loci`], as is `lead`: the one with the largest `log_lr`.
+    /// Indices into [`super::Track::loci`], as is `lead`: the one whose own evidence is best.
     pub loci: Range<usize>,
     pub lead: usize,
     /// At its strongest locus, the layer's log Bayes factor plus the locus's own log-likelihood ratio.
     pub score: f64,
     /// The least false discovery rate, over the whole input, at which it is called.
     pub q_value: f64,
+}
+
+impl Region {
+    /// Regions with a q-value up to this are the calls.
+    pub const CALL: f64 = 0.05;
 }
 
 pub struct Scorer<'a> {

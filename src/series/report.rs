@@ -1,10 +1,8 @@
 //! An analysis in words.
 
-use super::{Analysis, Diffusion, Track};
+use super::{Analysis, Diffusion, Region, Track};
 use crate::stats::significant;
 
-/// Regions with a q-value up to this are the calls.
-const CALL: f64 = 0.05;
 const SHOWN: usize = 10;
 
 impl Diffusion {
@@ -37,7 +35,7 @@ impl Diffusion {
                     estimate.s,
                     estimate.interval.lower,
                     estimate.interval.upper,
-                    estimate.log_p().exp(),
+                    estimate.log_p.exp(),
                 ]
                 .map(significant);
                 lines.push(format!(
@@ -46,17 +44,13 @@ impl Diffusion {
                 ));
             }
         }
-        let mut regions: Vec<_> = analysis
-            .tracks
-            .iter()
-            .flat_map(|track| track.regions.iter().map(move |region| (track, region)))
-            .collect();
+        let mut regions = analysis.regions();
         let candidates = regions.len();
-        regions.retain(|(_, region)| region.q_value <= CALL);
-        regions.sort_by(|a, b| b.1.score.total_cmp(&a.1.score));
+        regions.retain(|(_, region)| region.q_value <= Region::CALL);
         lines.push(format!(
-            "\n{} call(s) at q <= {CALL}, among {candidates} candidate region(s)",
-            regions.len()
+            "\n{} call(s) at q <= {}, among {candidates} candidate region(s)",
+            regions.len(),
+            Region::CALL
         ));
         for (track, region) in regions.iter().take(SHOWN) {
             let [start, end, lead] = [region.loci.start, region.loci.end - 1, region.lead]

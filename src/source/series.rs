@@ -32,12 +32,10 @@ impl SeriesJob {
             "meta" => self.options.meta = Some(value.into()),
             "times" => {
                 for time in value.split(',') {
-                    self.options.times.push(
-                        parse("times", time, "generations, forward in time", |t: &f64| {
-                            t.abs() < 1e12
-                        })?
-                        .round() as i64,
-                    );
+                    let time = parse("times", time, "generations, forward in time", |_| true)?;
+                    let time =
+                        formats::generation(time).map_err(|e| Error::argument("times", e))?;
+                    self.options.times.push(time);
                 }
             }
             "pool_haploid" => self.options.pool = pool("pool_haploid", 1)?,

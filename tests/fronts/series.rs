@@ -184,3 +184,21 @@ fn threads_change_nothing_and_only_sweeps_are_called() {
     assert!((2..=5).all(|sweep| chromosomes.contains(&sweep)), "{chromosomes:?}");
     assert!(chromosomes.iter().all(|&chromosome| chromosome <= 5), "{chromosomes:?}");
 }
+
+#[test]
+fn a_few_copies_that_fall_together_are_neither_significant_nor_a_lead() {
+    let scratch = Scratch::new();
+    let row = |position: u32, counts: [u32; 11]| {
+        (0..).zip(counts).map(move |(i, count)| format!("1 {position} {} {count} 50\n", 16 * i))
+    };
+    let rows_in = row(10, [3, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0])
+        .chain(row(20, [15, 16, 19, 20, 21, 24, 26, 27, 30, 31, 33]))
+        .chain(row(30, [1, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0]));
+    scratch.write(
+        "counts",
+        format!("chrom pos generation count total\n{}", String::from_iter(rows_in)),
+    );
+    let fits = fits(&scratch, "--counts counts --N 3000 --start uniform");
+    assert_close("a singleton's p-value", fits[2][3].min(1.0 / 11.0), 1.0 / 11.0, 1e-6);
+    assert_eq!(rows(&scratch.read("fit_regions.tsv"))[0][3], "20");
+}

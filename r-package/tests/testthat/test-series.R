@@ -65,3 +65,17 @@ test_that("the British lactase region has a call led by rs4988235", {
   expect_equal(abs(fit$regions$s[1]), 0.08, tolerance = 0.02)
   expect_equal(fit$regions$log_lr[1], 31.7, tolerance = 0.005)
 })
+
+test_that("both Drosophila sets give a size and a row for each SNP", {
+  data <- file.path(from_environment("CLUES_SHARED"), "data", "drosophila")
+  meta <- tempfile()
+  times <- c(0, 0, 0, 15, 15, 23, 27, 37, 37, 37)
+  writeLines(paste(letters[1:10], times, c(1, 3, 2, 2, 1, 3, 1, 2, 1, 3)), meta)
+  fit <- function(file, ...) {
+    clues_series(file.path(data, file), ..., pool_diploid = 500, shared_size = TRUE)
+  }
+  fits <- list(fit("melanogaster.sync", meta), fit("simulans_with_header.sync"))
+  expect_equal(vapply(fits, function(fit) nrow(fit$loci), 0), c(1000, 100))
+  sizes <- vapply(fits, function(fit) fit$parameters$estimate[1], 0)
+  expect_true(all(sizes > 100 & sizes < 5000))
+})

@@ -13,8 +13,9 @@ use super::input::Lines;
 use super::text::{is_comment, number, quoted, words};
 use crate::error::require;
 use crate::evidence::Count;
-use crate::{Result, Series, Variant};
+use crate::{Error, Result, Series, Variant};
 pub use long::LongSeries;
+pub(crate) use meta::generation;
 pub use tables::{SERIES_TABLES, series_table, trajectory_table};
 
 /// What a file of counts does not say itself.
@@ -46,7 +47,10 @@ pub fn read_counts(path: &Path, options: &CountOptions) -> Result<Series> {
             () if has(|cell| cell.split('/').filter_map(number).count() == 2) => {
                 wide::read_sweeplink(lines, header, options)?
             }
-            () if is_numbers => wide::read_diplo_locus(lines, header, options)?,
+            () if is_numbers => {
+                header.map_or(Ok(()), |header| header.refuse_counts(path))?;
+                wide::read_diplo_locus(lines, options)?
+            }
             () => {
                 header = Some(Header {
                     cells: cells.iter().map(|&cell| cell.to_owned()).collect(),
@@ -64,6 +68,19 @@ pub fn read_counts(path: &Path, options: &CountOptions) -> Result<Series> {
 struct Header {
     cells: Vec<String>,
     line: usize,
+}
+
+impl Header {
+    /// A damaged first row of numbers must not pass for the header.
+    fn refuse_counts(self, path: &Path) -> Result<()> {
+        let mut damaged = self.cells.iter().skip(1).filter_map(|cell| whole(cell).err());
+        match damaged.next().filter(|_| 2 * (damaged.count() + 1) < self.cells.len()) {
+            Some(problem) if !is_comment(&self.cells[0]) => {
+                Err(Error::Format { path: path.to_owned(), line: Some(self.line), problem })
+            }
+            _ => Ok(()),
+        }
+    }
 }
 
 fn cells(line: &str) -> Vec<&str> {

@@ -53,7 +53,7 @@ fn loci(series: &Series, analysis: &Analysis) -> Frame {
         .numbers("se", estimated(|e| e.se))
         .numbers("log_lr", estimated(|e| Some(e.log_lr)));
     frame
-        .probabilities("p_value", estimated(|e| Some(e.log_p() / LN_10)))
+        .probabilities("p_value", estimated(|e| Some(e.log_p / LN_10)))
         .numbers("log_lik_neutral", fitted(&|fit| Some(fit.log_lik_neutral)));
     frame.texts("status", rows.iter().map(|row| row.2.map_or("no_data", status)));
     frame
@@ -64,7 +64,7 @@ fn loci(series: &Series, analysis: &Analysis) -> Frame {
         .numbers("lower", estimated(|e| Some(e.interval.lower)))
         .numbers("upper", estimated(|e| Some(e.interval.upper)));
     frame
-        .numbers("log10_p", estimated(|e| Some(e.log_p() / LN_10)))
+        .numbers("log10_p", estimated(|e| Some(e.log_p / LN_10)))
         .numbers("weight", fitted(&|fit| Some(fit.weight)));
     frame.numbers(
         "p_selected",
@@ -83,12 +83,7 @@ fn loci(series: &Series, analysis: &Analysis) -> Frame {
 }
 
 fn regions(series: &Series, analysis: &Analysis) -> Frame {
-    let mut rows: Vec<(&Track, &Region)> = analysis
-        .tracks
-        .iter()
-        .flat_map(|track| track.regions.iter().map(move |region| (track, region)))
-        .collect();
-    rows.sort_by(|a, b| b.1.score.total_cmp(&a.1.score));
+    let rows = analysis.regions();
     let variants = |locus: fn(&Region) -> usize| {
         rows.iter().map(move |(track, region)| &series.loci()[track.loci[locus(region)].locus])
     };

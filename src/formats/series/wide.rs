@@ -6,7 +6,6 @@ use super::{
 use crate::error::require;
 use crate::evidence::Count;
 use crate::formats::input::Lines;
-use crate::formats::text::is_comment;
 use crate::formats::text::quoted;
 use crate::{Error, Result, Series, Variant};
 
@@ -43,24 +42,7 @@ pub fn read_sweeplink(
 }
 
 /// An id, then a count and a total for each time. Nothing says where the loci are, so each is its own chromosome.
-pub fn read_diplo_locus(
-    lines: Lines,
-    header: Option<Header>,
-    options: &CountOptions,
-) -> Result<Series> {
-    // A damaged first row must not pass for the header.
-    if let Some(Header { cells, line }) =
-        header.filter(|header| header.cells.len() > 2 && !is_comment(&header.cells[0]))
-    {
-        let mut damaged = cells[1..].iter().filter_map(|cell| whole(cell).err());
-        if let Some(problem) = damaged.next().filter(|_| 2 * (damaged.count() + 1) < cells.len()) {
-            return Err(crate::Error::Format {
-                path: lines.input.path.clone(),
-                line: Some(line),
-                problem,
-            });
-        }
-    }
+pub fn read_diplo_locus(lines: Lines, options: &CountOptions) -> Result<Series> {
     let (width, mut series) = (cells(lines.line()).len(), Series::default());
     if let Some(path) = options.meta.as_ref().filter(|_| options.times.is_empty()) {
         series = meta::series(&meta::read(path)?, options.pool)?;

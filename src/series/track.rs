@@ -1,0 +1,224 @@
+//! Selection along the genome, given the demography: each locus alone, the layer, and the regions.
+
+use std::collections::BTreeMap;
+
+use super::contrasts::{Bins, Contrasts};
+use super::curve::{self, Estimate};
+use super::layer::{self, Emissions, Layer, STATES, States};
+use super::likelihood::{Diffusion, Setting};
+use super::regions::{Region, Scorer};
+use crate::stats::Summit;
+use crate::{Result, Selection};
+
+/// Loci whose likelihoods are held at once.
+const CHUNK: usize = 20_000;
+/// The layer's weakest `|s|`, times the generations that the samples span.
+const WEAKEST: f64 = 0.8;
+
+/// Selection along the genome, in one population or in all.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct Track {
+    pub population: Option<usize>,
+    /// The loci that have data, in order along the genome.
+    pub loci: Vec<LocusFit>,
+    /// Strongest first.
+    pub regions: Vec<Region>,
+}
+
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct LocusFit {
+    /// An index into the series' loci.
+    pub locus: usize,
+    /// None if the locus does not vary.
+    pub estimate: Option<Estimate>,
+    pub log_lik_neutral: f64,
+    /// How many loci it counts as in the layer: one over its number of near-duplicates.
+    pub weight: f64,
+    /// Of the layer's states.
+    pub posterior: [f32; STATES],
+    /// Its state on the likeliest path, signed by the allele that is then favoured.
+    pub viterbi: i8,
+}
+
+/// A track, with the layer that was fitted to it.
+pub(super) struct Layered {
+    pub track: Track,
+    pub layer: Layer,
+    pub emissions: Emissions,
+    pub summit: Summit,
+    /// Whether there are sampling times enough to calibrate by.
+    pub shows_linkage: bool,
+}
+
+impl Diffusion {
+    /// `paths` are each track's states along the genome.
+    pub(super) fn track(
+        &self,
+        setting: &Setting,
+        track: usize,
+        paths: &[Vec<i8>],
+        with_regions: bool,
+        progress: &mut dyn FnMut(f64) -> Result<()>,
+    ) -> Result<Layered> {
+        let (series, tracks, strengths) = (&self.series, self.tracks(), self.strengths());
+        let layer = Layer::new(self.order.iter().map(|&locus| &series.loci()[locus]), &self.model);
+        let bins = Bins::new(series, &tracks[track]);
+        let contrasts = Contrasts::new(series, &self.order, &bins, &setting.demography);
+        let weights = contrasts.weights(|locus| layer.continues(locus), &self.runtime)?;
+        let (mut emissions, mut loci, mut signs) =
+            (Emissions::default(), Vec::with_capacity(weights.len()), Vec::<[i8; STATES]>::new());
+        let nodes = self.nodes();
+        for (start, chunk) in (0..).step_by(CHUNK).zip(self.order.chunks(CHUNK)) {
+            progress(0.7 * start as f64 / self.order.len() as f64)?;
+            let paths: Vec<&[i8]> = paths.iter().map(|path| &path[start..]).collect();
+            for (&locus, row) in chunk.iter().zip(self.curves(setting, track, chunk, &paths)?) {
+                let (curve, selected) = row.split_at(nodes.len());
+                let (varies, neutral) = (series.is_variable(locus), curve[nodes.len() / 2]);
+                let weight = if varies || !self.conditioned { weights[loci.len()] } else { 0.0 };
+                emissions.push(neutral, selected, weight);
+                let is_against = |state: usize| selected[2 * state - 1] > selected[2 * state - 2];
+                signs.push(std::array::from_fn(|i| if i > 0 && is_against(i) { -1 } else { 1 }));
+                loci.push(LocusFit {
+                    locus,
+                    estimate: varies.then(|| Estimate::new(&nodes, curve, &series.observed(locus))),
+                    log_lik_neutral: neutral,
+                    weight,
+                    posterior: [0.0; STATES],
+                    viterbi: 0,
+                });
+            }
+        }
+        progress(0.7)?;
+        let summit = layer.fit(&emissions, &self.runtime)?;
+        let linkage = layer.linkage(&summit.at);
+        for ((locus, posterior), (state, signs)) in loci
+            .iter_mut()
+            .zip(linkage.posteriors(&emissions.rows))
+            .zip(linkage.viterbi(&emissions.rows).into_iter().zip(signs))
+        {
+            (locus.posterior, locus.viterbi) =
+                (posterior.map(|p| p as f32), state as i8 * signs[usize::from(state)]);
+        }
+
+        progress(0.8)?;
+        let scorer = Scorer {
+            layer: &layer,
+            linkage: &linkage,
+            contrasts: &contrasts,
+            weights: &weights,
+            strengths: &strengths,
+        };
+        let shows_linkage = contrasts.freedom() >= 2;
+        let regions =
+            if with_regions { self.regions(&scorer, &loci, shows_linkage)? } else { Vec::new() };
+        let track = Track { population: (tracks.len() > 1).then_some(track), loci, regions };
+        Ok(Layered { track, layer, emissions, summit, shows_linkage })
+    }
+
+    fn regions(
+        &self,
+        scorer: &Scorer,
+        loci: &[LocusFit],
+        shows_linkage: bool,
+    ) -> Result<Vec<Region>> {
+        let mut regions = scorer.candidates();
+        let merit = |&i: &usize| loci[i].estimate.map_or(f64::MIN, |estimate| estimate.merit());
+        for region in &mut regions {
+            let best = region.loci.clone().max_by(|a, b| merit(a).total_cmp(&merit(b)));
+            region.lead = best.unwrap_or(region.lead);
+        }
+        if shows_linkage {
+            scorer.calibrate(&mut regions, self.model.seed, &self.runtime)?;
+        } else {
+            let log10_p = |fit: &LocusFit| {
+                fit.estimate.map_or(f64::NAN, |estimate| estimate.log_p / std::f64::consts::LN_10)
+            };
+            let adjusted = crate::stats::adjust(&loci.iter().map(log10_p).collect::<Vec<_>>());
+            for region in &mut regions {
+                region.q_value = 10f64.powf(adjusted[region.lead].min(0.0));
+            }
+        }
+        // The false discovery rate holds over all the tracks together.
+        let tracks = self.tracks().len() as f64;
+        regions.iter_mut().for_each(|region| region.q_value = (region.q_value * tracks).min(1.0));
+        Ok(regions)
+    }
+
+    /// Each locus's log-likelihoods at the nodes and then in the layer's states, with this track's
+    /// selection varied and the others' held to their `paths`.
+    fn curves(
+        &self,
+        setting: &Setting,
+        track: usize,
+        loci: &[usize],
+        paths: &[&[i8]],
+    ) -> Result<Vec<Vec<f64>>> {
+        let (tracks, strengths) = (self.tracks(), self.strengths());
+        let states: Vec<Selection> = layer::selections(&strengths, self.model.dominance).collect();
+        let mut alike: BTreeMap<Vec<i8>, Vec<usize>> = BTreeMap::new();
+        for i in 0..loci.len() {
+            let state = |other: usize| if other == track { 0 } else { paths[other][i] };
+            alike.entry((0..paths.len()).map(state).collect()).or_default().push(i);
+        }
+        let mut rows = vec![Vec::new(); loci.len()];
+        for (path, members) in alike {
+            let mut others = vec![self.model.selection(0.0); self.series.populations.len()];
+            for (other, &state) in path.iter().enumerate().filter(|other| *other.1 != 0) {
+                others[other] =
+                    states[2 * usize::from(state.unsigned_abs()) - 2 + usize::from(state < 0)];
+            }
+            let own = self
+                .nodes()
+                .into_iter()
+                .map(|s| self.model.selection(s))
+                .chain(states.iter().copied());
+            let selections: Vec<_> =
+                own.map(|selection| Self::within(&others, &tracks[track], selection)).collect();
+            let table = self.table(
+                setting,
+                &members.iter().map(|&i| loci[i]).collect::<Vec<_>>(),
+                &selections,
+            )?;
+            members.iter().zip(table.rows()).for_each(|(&i, row)| rows[i] = row.to_vec());
+        }
+        Ok(rows)
+    }
+
+    pub(super) fn everyone(&self) -> Vec<usize> {
+        (0..self.series.populations.len()).collect()
+    }
+
+    /// The sets of populations that share a selection coefficient.
+    pub(super) fn tracks(&self) -> Vec<Vec<usize>> {
+        self.everyone()
+            .chunks(if self.model.own_selection { 1 } else { usize::MAX })
+            .map(Vec::from)
+            .collect()
+    }
+
+    /// `others`, with `selection` in these populations.
+    pub(super) fn within(
+        others: &[Selection],
+        populations: &[usize],
+        selection: Selection,
+    ) -> Vec<Selection> {
+        others
+            .iter()
+            .enumerate()
+            .map(|(p, &other)| if populations.contains(&p) { selection } else { other })
+            .collect()
+    }
+
+    pub(super) fn nodes(&self) -> Vec<f64> {
+        curve::nodes(self.model.s_max, (self.series.span()[1] - self.series.span()[0]) as f64)
+    }
+
+    pub(super) fn strengths(&self) -> States {
+        layer::strengths(
+            WEAKEST / (self.series.span()[1] - self.series.span()[0]) as f64,
+            self.model.s_max,
+        )
+    }
+}
