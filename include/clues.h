@@ -29,6 +29,9 @@ typedef struct clues_posterior clues_posterior;
 // A time-series analysis: its options, its counts and, once fitted, its results.
 typedef struct clues_series clues_series;
 
+// A model and a design and, once it has run, the data from them.
+typedef struct clues_simulation clues_simulation;
+
 // Which files of trees and genotypes to read, and how.
 typedef struct clues_source clues_source;
 
@@ -38,6 +41,9 @@ typedef struct clues_table clues_table;
 // What a call returns. The numbers are fixed for good; later versions may add more.
 typedef int32_t clues_status;
 
+// Hears, on the calling thread, how far a job has come, from 0 to 1. Anything but 0 cancels it.
+typedef int32_t (*clues_progress)(double share, void *data);
+
 // The gravest thing to know about a fit. The numbers are fixed for good.
 typedef int32_t clues_fit_status;
 
@@ -46,9 +52,6 @@ typedef int32_t clues_fit_field;
 
 // A number that `clues_fit_get_epoch` gives.
 typedef int32_t clues_epoch_field;
-
-// Hears, on the calling thread, how far a job has come, from 0 to 1. Anything but 0 cancels it.
-typedef int32_t (*clues_progress)(double share, void *data);
 
 #define CLUES_OK 0
 
@@ -127,6 +130,22 @@ typedef int32_t (*clues_progress)(double share, void *data);
 // Coalescences older than the cutoff, on average over the trees.
 #define CLUES_FIT_COALESCENCES_LEFT_OUT 12
 
+// The p-value from neutral simulations.
+#define CLUES_FIT_P_SIMULATED 13
+
+// With several trees, the Monte Carlo error of the log-likelihood ratio.
+#define CLUES_FIT_LOG_LR_ERROR 14
+
+// The shape of the tail of 25 or more trees' weights. Above 0.7 they are too few.
+#define CLUES_FIT_PARETO_K 15
+
+// The number of parameters: an s for each epoch, then any dominance and any onset.
+#define CLUES_FIT_PARAMETERS 16
+
+#define CLUES_FIT_DOMINANCE 17
+
+#define CLUES_FIT_ONSET 18
+
 // The selection coefficient of the derived allele.
 #define CLUES_EPOCH_S 100
 
@@ -147,6 +166,20 @@ typedef int32_t (*clues_progress)(double share, void *data);
 
 // 1 or 0.
 #define CLUES_EPOCH_UNIDENTIFIED 107
+
+// The test of this epoch's s = 0, with the others free.
+#define CLUES_EPOCH_P_VALUE 108
+
+// With several trees, the Monte Carlo error of s.
+#define CLUES_EPOCH_MC_ERROR 109
+
+// The lower end of the 95% interval that includes that error.
+#define CLUES_EPOCH_MC_LOWER 110
+
+#define CLUES_EPOCH_MC_UPPER 111
+
+// An estimate of s with less of the bias from too few trees.
+#define CLUES_EPOCH_CORRECTED 112
 
 #ifdef __cplusplus
 extern "C" {
@@ -197,6 +230,25 @@ clues_status clues_context_set_breaks(clues_context *context, const double *brea
 // Sets h: genotypes have fitness 1, 1 + hs and 1 + s.
 clues_status clues_context_set_dominance(clues_context *context, double h);
 
+// Estimates h, from -1 to 2, until `clues_context_set_dominance` fixes it again. It becomes the
+// parameter after the epochs' s.
+clues_status clues_context_fit_dominance(clues_context *context);
+
+// There is no selection before this time, which lies in the oldest epoch. The default is INFINITY.
+clues_status clues_context_set_onset(clues_context *context, double generations);
+
+// Estimates the onset, until `clues_context_set_onset` fixes it again. It becomes the last parameter.
+clues_status clues_context_fit_onset(clues_context *context);
+
+// Makes `clues_estimate` also test against up to so many neutral data sets, such as 999; or none.
+clues_status clues_context_set_simulations(clues_context *context, size_t count, uint64_t seed);
+
+// Sets a callback, or NULL, that is called as each inference starts and then twenty times a second.
+// Only simulations know their share; other work reports 0. The work is then on another thread.
+clues_status clues_context_set_progress(clues_context *context,
+                                        clues_progress progress,
+                                        void *data);
+
 // Sets the largest |s| that an estimate considers.
 clues_status clues_context_set_s_max(clues_context *context, double s_max);
 
@@ -230,6 +282,14 @@ clues_status clues_context_add_samples(clues_context *context,
                                        size_t count,
                                        size_t ploidy);
 
+// As `clues_context_add_samples`, with each age's standard deviation in generations, or NULL.
+clues_status clues_context_add_uncertain_samples(clues_context *context,
+                                                 const double *ages,
+                                                 const double *age_sds,
+                                                 const double *likelihoods,
+                                                 size_t count,
+                                                 size_t ploidy);
+
 // Removes every tree and sample, and keeps the settings.
 clues_status clues_context_clear_evidence(clues_context *context);
 
@@ -244,21 +304,37 @@ clues_status clues_context_read_samples(clues_context *context,
 // Sets the sizes from a Relate .coal file. `group` may be NULL if the file has only one.
 clues_status clues_context_read_coal(clues_context *context, const char *path, const char *group);
 
-// The log-likelihood, up to a constant, with one of the `epochs` values in `s` for each epoch.
+// The log-likelihood, up to a constant, with one of the `count` values in `s` for each parameter.
 clues_status clues_log_likelihood(clues_context *context,
                                   const double *s,
-                                  size_t epochs,
+                                  size_t count,
                                   double *log_likelihood);
 
 // Maximises the likelihood, and tests it against neutrality.
 clues_status clues_estimate(clues_context *context, clues_fit **fit);
 
-// Each epoch's profile interval at a level such as 0.99. Both arrays have `epochs` elements.
+// Each parameter's profile interval at a level such as 0.99. Both arrays have `count` elements.
 clues_status clues_intervals(clues_context *context,
                              double level,
                              double *lower,
                              double *upper,
-                             size_t epochs);
+                             size_t count);
+
+// The log-likelihood with one parameter at each of `count` values, maximised over the others.
+clues_status clues_profile(clues_context *context,
+                           size_t parameter,
+                           const double *values,
+                           double *log_likelihoods,
+                           size_t count);
+
+// Makes a table of the log-likelihood ratio over the last two parameters, with `points` a side.
+clues_status clues_surface(clues_context *context, size_t points, clues_table **table);
+
+// Makes a table of `count` fits to the same data beside neutrality, with AIC and nested tests.
+clues_status clues_compare(const clues_fit *const *fits, size_t count, clues_table **table);
+
+// Makes the table "estimates", with a row for each parameter, or "test", with one row.
+clues_status clues_fit_get_table(const clues_fit *fit, const char *name, clues_table **table);
 
 void clues_fit_free(clues_fit *fit);
 
@@ -277,12 +353,23 @@ clues_status clues_fit_get_epoch(const clues_fit *fit,
                                  clues_epoch_field field,
                                  double *value);
 
-// Infers the trajectory under one of the `epochs` values in `s` for each epoch. With NULL and 0,
+// Infers the trajectory under one of the `count` values in `s` for each parameter. With NULL and 0,
 // it is averaged over s instead, by the likelihood.
 clues_status clues_trajectory(clues_context *context,
                               const double *s,
-                              size_t epochs,
+                              size_t count,
                               clues_posterior **posterior);
+
+// Draws whole trajectories from the posterior. `frequencies[i * generations + g]` is path i's in
+// generation g, and `generations` is one more than the cutoff.
+clues_status clues_draw_paths(clues_context *context,
+                              uint64_t seed,
+                              double *frequencies,
+                              size_t paths,
+                              size_t generations);
+
+// The most likely trajectory, under the fitted selection and its heaviest tree.
+clues_status clues_likeliest_path(clues_context *context, double *frequencies, size_t generations);
 
 void clues_posterior_free(clues_posterior *posterior);
 
@@ -360,6 +447,31 @@ clues_status clues_series_trajectory(clues_series *series,
                                      size_t locus,
                                      double level,
                                      clues_table **table);
+
+clues_status clues_simulation_new(clues_simulation **simulation);
+
+void clues_simulation_free(clues_simulation *simulation);
+
+// Sets an option by name, such as "n_haploid", "s", "frequency", "cutoff", "leaves" or "times".
+// The manual's page on simulation lists them.
+clues_status clues_simulation_set(clues_simulation *simulation,
+                                  const char *name,
+                                  const char *value);
+
+// Makes new data, in place of any from before. The same seed gives the same data.
+clues_status clues_simulate(clues_simulation *simulation, uint64_t seed);
+
+// Makes one of the data's tables: "trajectory", "trees", "samples", "counts" or "truth".
+clues_status clues_simulation_get_table(const clues_simulation *simulation,
+                                        const char *name,
+                                        clues_table **table);
+
+// Replaces the context's evidence, sizes, cutoff and present frequency with a simulated locus's.
+clues_status clues_context_use_simulation(clues_context *context,
+                                          const clues_simulation *simulation);
+
+// Replaces the analysis's samples and loci with a simulated time series's.
+clues_status clues_series_use_simulation(clues_series *series, const clues_simulation *simulation);
 
 clues_status clues_source_new(clues_source **source);
 

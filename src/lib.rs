@@ -11,7 +11,7 @@
 //!
 //! let locus = Locus::new(model, Evidence { trees: vec![], samples }, &Runtime::default())?;
 //! let fit = locus.fit()?;
-//! assert!(fit.epochs[0].interval.lower > 0.0);
+//! assert!(fit.epochs[0].s.interval.lower > 0.0);
 //! let mean = locus.trajectory(Averaging::Likelihood)?.mean();
 //! assert!(mean[400] < 0.1);
 //! # Ok::<(), clues::Error>(())
@@ -55,7 +55,10 @@ pub use evidence::{
     Event, EventKind, Evidence, GeneTree, PresentFrequency, Sample, Sampling, Series, Variant,
 };
 pub use kernel::simd;
-pub use locus::{Averaging, Diagnostics, Epoch, Fit, Locus, Model, Posterior, Status};
+pub use locus::{
+    Averaging, Candidate, Compared, Diagnostics, Epoch, Estimate, Fit, Locus, Model, MonteCarlo,
+    Posterior, Setting, SimulatedTest, Status, Test, compare,
+};
 pub use runtime::Runtime;
 pub use stats::{Interval, chi_squared_log_p};
 pub use wright_fisher::{Selection, Sizes};

@@ -16,6 +16,14 @@ pub const COUNT: u64 = 1_000_000_000;
 pub const GRID_POINTS: usize = 20_000_000;
 /// Probabilities held for one posterior trajectory.
 pub const POSTERIOR_CELLS: usize = 250_000_000;
+/// Frequencies in all the trajectories that are drawn at once.
+pub const PATH_CELLS: usize = 50_000_000;
+/// Neutral data sets behind one p-value.
+pub const SIMULATIONS: usize = 1_000_000;
+/// Leaves of one tree.
+pub const LEAVES: usize = 10_000_000;
+/// Counts in one simulated time series.
+pub const SIMULATED_COUNTS: usize = 100_000_000;
 /// Points at which a trajectory is averaged over `s`.
 pub const INTEGRATION_POINTS: usize = 10_000;
 /// Worker threads.

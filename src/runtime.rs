@@ -1,7 +1,9 @@
-//! Threads and cancelling.
+//! Threads, progress and cancelling.
 
 use std::sync::Arc;
-use std::sync::atomic::{AtomicBool, Ordering};
+use std::sync::atomic::{AtomicBool, AtomicU64, Ordering};
+use std::sync::mpsc::{RecvTimeoutError, channel};
+use std::time::Duration;
 
 use rayon::prelude::*;
 
@@ -16,6 +18,8 @@ use crate::{Error, Result, limits};
 pub struct Runtime {
     pool: Option<Arc<rayon::ThreadPool>>,
     cancelled: Arc<AtomicBool>,
+    /// The bits of the share of the job that is done.
+    progress: Arc<AtomicU64>,
 }
 
 impl Runtime {
@@ -40,6 +44,40 @@ impl Runtime {
         self.cancelled.store(true, Ordering::Relaxed);
     }
 
+    /// Runs `job` on another thread, while this one calls `carry_on` twenty times a second with the
+    /// share that is done. False cancels the job. Afterwards the runtime can be used again.
+    pub fn watch<T: Send>(
+        &self,
+        job: impl FnOnce() -> Result<T> + Send,
+        mut carry_on: impl FnMut(f64) -> bool,
+    ) -> Result<T> {
+        let (running, watcher) = channel::<()>();
+        self.report(0.0);
+        let outcome = std::thread::scope(|scope| {
+            let work = move || {
+                let _until_done = running;
+                job()
+            };
+            let worker = std::thread::Builder::new().spawn_scoped(scope, work);
+            let worker = worker.map_err(|e| Error::Limit(format!("cannot start a thread: {e}")))?;
+            while watcher.recv_timeout(Duration::from_millis(50)) == Err(RecvTimeoutError::Timeout)
+            {
+                if self.check().is_ok()
+                    && !carry_on(f64::from_bits(self.progress.load(Ordering::Relaxed)))
+                {
+                    self.cancel();
+                }
+            }
+            worker.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic))
+        });
+        if self.cancelled.swap(false, Ordering::Relaxed) { Err(Error::Cancelled) } else { outcome }
+    }
+
+    /// Tells [`Runtime::watch`] how far the job has come, from 0 to 1.
+    pub fn report(&self, share: f64) {
+        self.progress.store(share.to_bits(), Ordering::Relaxed);
+    }
+
     pub(crate) fn check(&self) -> Result<()> {
         match self.cancelled.load(Ordering::Relaxed) {
             true => Err(Error::Cancelled),
@@ -61,7 +99,7 @@ impl Runtime {
 
     /// The same cancel flag, for work that stays on one thread.
     pub(crate) fn serial(&self) -> Self {
-        Self { pool: None, cancelled: self.cancelled.clone() }
+        Self { pool: None, ..self.clone() }
     }
 
     /// Maps in parallel, keeping the order.

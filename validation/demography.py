@@ -69,7 +69,7 @@ def run_scaling(folder: Path) -> list[Check]:
         clues("series", *simulate(folder / "fit", [2000], 0, loci, 4)) for loci in (10**5, 10**6)
     )
     return [
-        Check("CPU seconds for a million loci", large, np.inf),
+        Check("CPU seconds for a million loci", large),
         Check("time for each locus, over that of 100,000", large / small / 10, 1.25),
         Check("megabytes", megabytes, 2000),
     ]
@@ -91,7 +91,7 @@ def run_drosophila(folder: Path) -> list[Check]:
         size = read_table(folder / f"{name}_parameters.tsv")[0]
         checks += [
             Check(f"{name}: rows", len(read_table(folder / f"{name}_loci.tsv")), snps, snps),
-            Check(f"{name}: haploid size", float(size["estimate"]), np.inf),
+            Check(f"{name}: haploid size", float(size["estimate"])),
             Check(f"{name}: its interval's ratio", float(size["upper"]) / float(size["lower"]), 10),
         ]
     return checks

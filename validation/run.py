@@ -5,13 +5,27 @@ import sys
 from collections.abc import Callable
 from pathlib import Path
 
+import calibration
+import changing_selection
 import demography
+import design
 import linked_sweeps
 import neutral_panel
+import sampled_trees
 import scan_scaling
+import simulator
 from study import ROOT, Check, Skipped
 
 STUDIES: dict[str, Callable[[Path], list[Check]]] = {
+    "simulator": simulator.run,
+    "false_positives": calibration.run_false_positives,
+    "simulated_test": calibration.run_simulated_test,
+    "coverage": calibration.bias_and_coverage([0.005, 0.01, 0.03], 1000),
+    "quick_coverage": calibration.bias_and_coverage([0.02], 300),
+    "power": design.run_power,
+    "ancient_samples": design.run_ancient_samples,
+    "changing_selection": changing_selection.run,
+    "sampled_trees": sampled_trees.run,
     "neutral_panel": neutral_panel.run,
     "scan_scaling": scan_scaling.run,
     "one_population": demography.run_one,
@@ -39,8 +53,7 @@ def main() -> int:
             print(f"  skipped: {reason}")
             continue
         for check in checks:
-            verdict = "ok  " if check.passes() else "FAIL"
-            print(f"  {verdict} {check.name}: {check.value:.4g} ({check.least} to {check.most})")
+            print(f"  {check}")
             failures += not check.passes()
     return int(failures > 0)
 

@@ -12,15 +12,23 @@ PROGRAM = os.environ.get("CLUES_PROGRAM", str(ROOT / "target/release/clues"))
 
 @dataclass
 class Check:
-    """A measured figure, and the range in which it must lie."""
+    """A measured figure, and the range in which it must lie. With none, it is only reported."""
 
     name: str
     value: float
-    most: float
+    most: float | None = None
     least: float = 0.0
 
     def passes(self) -> bool:
-        return self.least <= self.value <= self.most
+        return self.most is None or self.least <= self.value <= self.most
+
+    def __str__(self) -> str:
+        figure = f"{self.name}: {self.value:.4g}"
+        if self.most is None:
+            return f"     {figure}"
+        return (
+            f"{'ok  ' if self.passes() else 'FAIL'} {figure} ({self.least:.4g} to {self.most:.4g})"
+        )
 
 
 class Skipped(Exception):

@@ -65,6 +65,11 @@ check_count <- function(x, argument) {
   x
 }
 
+# NULL takes one from R's own stream, so that `set.seed()` works too.
+check_seed <- function(seed) {
+  if (is.null(seed)) as.double(sample.int(.Machine$integer.max, 1)) else check_count(seed, "seed")
+}
+
 check_choice <- function(x, choices, argument) {
   if (identical(x, choices)) {
     return(choices[1])

@@ -8,7 +8,15 @@ rust_tidy_samples <- function(columns, generation_time) .Call(wrap__rust_tidy_sa
 
 rust_read_coal <- function(path, group) .Call(wrap__rust_read_coal, path, group)
 
-rust_fit <- function(inputs, threads) .Call(wrap__rust_fit, inputs, threads)
+rust_fit <- function(inputs, simulations, seed, threads) .Call(wrap__rust_fit, inputs, simulations, seed, threads)
+
+rust_compare <- function(inputs, figures) .Call(wrap__rust_compare, inputs, figures)
+
+rust_surface <- function(inputs, points, threads) .Call(wrap__rust_surface, inputs, points, threads)
+
+rust_paths <- function(inputs, count, seed, threads) .Call(wrap__rust_paths, inputs, count, seed, threads)
+
+rust_likeliest_path <- function(inputs, threads) .Call(wrap__rust_likeliest_path, inputs, threads)
 
 rust_log_likelihoods <- function(inputs, s, threads) .Call(wrap__rust_log_likelihoods, inputs, s, threads)
 
@@ -26,11 +34,13 @@ rust_series_trajectory <- function(options, data, locus, level, threads) .Call(w
 
 rust_series_log_likelihoods <- function(options, data, locus, s, width, threads) .Call(wrap__rust_series_log_likelihoods, options, data, locus, s, width, threads)
 
+rust_simulate <- function(options, seed, threads) .Call(wrap__rust_simulate, options, seed, threads)
+
 rust_is_times_file <- function(path) .Call(wrap__rust_is_times_file, path)
 
 rust_read_site <- function(options, position) .Call(wrap__rust_read_site, options, position)
 
-rust_read_ages <- function(path, generation_time, id_column, age_column, group_column) .Call(wrap__rust_read_ages, path, generation_time, id_column, age_column, group_column)
+rust_read_ages <- function(path, generation_time, id_column, age_column, age_sd_column, group_column) .Call(wrap__rust_read_ages, path, generation_time, id_column, age_column, age_sd_column, group_column)
 
 rust_scan <- function(options, inputs, curve_points, part, progress, threads) .Call(wrap__rust_scan, options, inputs, curve_points, part, progress, threads)
 

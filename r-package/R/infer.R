@@ -13,6 +13,7 @@ fit_format <- 1L
 #'   `event` (`derived_coalescence`, `ancestral_coalescence`, `join`, `derived_leaf` or
 #'   `ancestral_leaf`), its `time` in generations, and the `tree` if there are several. Modern
 #'   leaves need no row. Several trees are taken to be draws from a posterior under neutrality.
+#'   Or all of a [clues_simulate()], whose frequency, size and cutoff are then the defaults.
 #' @param samples Ancient samples: a file, a data frame, or a list of those. Each row has an
 #'   `age` (or else that is the first column), and one of
 #'   * 3 genotype likelihoods, or 2 for a haplotype, ancestral first: plain values, or natural
@@ -20,6 +21,8 @@ fit_format <- 1L
 #'   * a `genotype` of 0, 1 or 2 derived alleles, with a `ploidy` if that is not 2. Rows whose
 #'     genotype is missing are skipped.
 #'   * a count of `derived` alleles among a `total`.
+#'
+#'   A column `age_sd` gives the standard deviation of an uncertain age.
 #' @param frequency The derived allele's present frequency: a number strictly between 0 and 1,
 #'   or a count such as `"47/100"` or `c(47, 100)`. If `NULL`, leaves and samples of age 0 are
 #'   the count; with none of those, the frequency is unknown and is maximised over.
@@ -28,7 +31,11 @@ fit_format <- 1L
 #' @param cutoff Evidence older than so many generations is left out. The default is the oldest
 #'   sample's age, and with trees at least 1,000.
 #' @param breaks Generations that split time into epochs, each with its own `s`.
-#' @param h The dominance of the derived allele.
+#' @param h The dominance of the derived allele. At one locus, `"fit"` estimates it, from -1 to 2.
+#' @param onset There is no selection before so many generations ago; `"fit"` estimates when.
+#' @param simulations Also test against up to so many neutral data sets, such as 999. That suits
+#'   small samples, and is the only test of a model with a fitted `h` or `onset`.
+#' @param seed A whole number. By default it comes from R's stream, so [set.seed()] works.
 #' @param s_max The largest `|s|` to consider.
 #' @param generation_time Years in a generation. With it, the samples' ages are read as years,
 #'   unless their column is named `generation`. All other times stay in generations.
@@ -41,9 +48,11 @@ fit_format <- 1L
 #' @return A `clues_fit`, which holds its own inputs and survives [saveRDS()]. See
 #'   [its methods][summary.clues_fit()], [plot.clues_fit()], [clues_trajectory()] and
 #'   [clues_loglik()]. Its fields include:
-#'   * `epochs`: `s`, its `se`, and the `lower` and `upper` ends of its 95% profile interval.
+#'   * `estimates`: a row for each parameter, with its `se`, the `lower` and `upper` ends of its 95%
+#'     profile interval, and each epoch's own `p_value`. With several trees, `mc_error` is the
+#'     Monte Carlo error, `mc_lower` and `mc_upper` include it, and `corrected` is less biased.
 #'   * `log_lr`, the log-likelihood less that at `s = 0`; `statistic`, twice that; `p_value`,
-#'     and `log_p` for when that underflows.
+#'     `log_p` for when that underflows, and any `p_simulated`.
 #'   * `status`: `"ok"`, or the gravest of `"monomorphic"`, `"not_converged"`, `"unidentified"`,
 #'     `"at_bound"` and `"few_trees"`. `notes` explains each, and `diagnostics` has the figures.
 #' @examples
@@ -55,25 +64,45 @@ fit_format <- 1L
 #'
 #' counts <- data.frame(age = c(1500, 4000, 7000), derived = c(22, 9, 1), total = 40)
 #' clues_infer(samples = counts, generation_time = 28, frequency = "70/100", n_diploid = 10000)
+#'
+#' sweep <- clues_simulate(20000, 0.04, frequency = 0.8, cutoff = 400, onset = 150, genotypes = 300)
+#' clues_infer(sweep, onset = "fit")
 #' @export
 clues_infer <- function(trees = NULL, samples = NULL, frequency = NULL,
                         n_haploid = NULL, n_diploid = NULL, cutoff = NULL, breaks = NULL,
                         h = 0.5, s_max = 0.1, generation_time = NULL, allele = NULL,
                         genotypes = NULL, ages = NULL, position = NULL, ...,
+                        onset = NULL, simulations = 0, seed = NULL,
                         threads = getOption("clues.threads", 0)) {
-  model <- as_model(n_haploid, n_diploid, cutoff, breaks, h, s_max)
+  if (inherits(trees, "clues_simulation")) {
+    simulation <- trees
+    trees <- simulation$trees
+    samples <- or_else(samples, simulation$samples)
+    frequency <- if (missing(frequency)) simulation$frequency else frequency
+    n_haploid <- or_else(n_haploid, if (is.null(n_diploid)) simulation$sizes)
+    cutoff <- or_else(cutoff, simulation$cutoff)
+  }
+  model <- as_model(n_haploid, n_diploid, cutoff, breaks, h, s_max, onset)
   generation_time <- check_number(generation_time, "generation_time", optional = TRUE)
   options <- list(genotypes = genotypes, ages = ages, ...)
   evidence <- as_evidence(trees, samples, generation_time, position, options)
   allele <- c(if (!is.null(allele)) check_string(allele, "allele"), evidence$allele, "derived")[1]
   inputs <- c(evidence[c("trees", "samples")], list(frequency = as_frequency(frequency)), model)
-  new_fit(inputs, allele, generation_time, evidence$notes, threads)
+  new_fit(inputs, allele, generation_time, evidence$notes, threads, simulations, seed)
 }
 
-new_fit <- function(inputs, allele, generation_time, input_notes, threads) {
-  fit <- unwrap(rust_fit(inputs, check_count(threads, "threads")), c(size = inputs$size_argument))
-  fit$epochs <- list2DF(fit$epochs)
-  terms <- term_names(fit)
+or_else <- function(x, otherwise) {
+  if (is.null(x)) otherwise else x
+}
+
+new_fit <- function(inputs, allele, generation_time, input_notes, threads,
+                    simulations = 0, seed = NULL) {
+  simulations <- check_count(simulations, "simulations")
+  seed <- if (simulations > 0) check_seed(seed) else 0
+  reply <- rust_fit(inputs, simulations, seed, check_count(threads, "threads"))
+  fit <- unwrap(reply, c(size = inputs$size_argument))
+  fit$estimates <- list2DF(fit$estimates)
+  terms <- fit$estimates$term
   fit$covariance <- matrix(fit$covariance, length(terms), dimnames = list(terms, terms))
   more <- list(
     p_value = exp(fit$log_p), allele = allele, generation_time = generation_time,
@@ -82,6 +111,10 @@ new_fit <- function(inputs, allele, generation_time, input_notes, threads) {
   structure(c(fit, more), class = "clues_fit")
 }
 
-term_names <- function(fit) {
-  if (nrow(fit$epochs) == 1) "s" else paste0("s", seq_len(nrow(fit$epochs)))
+epochs_of <- function(fit) {
+  fit$estimates[!is.na(fit$estimates$start), ]
+}
+
+cutoff_of <- function(fit) {
+  max(epochs_of(fit)$end)
 }

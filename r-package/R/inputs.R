@@ -1,6 +1,6 @@
 # Each function here takes an argument in any of its forms, and gives the one that a fit stores.
 
-as_model <- function(n_haploid, n_diploid, cutoff, breaks, h, s_max) {
+as_model <- function(n_haploid, n_diploid, cutoff, breaks, h, s_max, onset = NULL) {
   size <- Filter(Negate(is.null), list(n_haploid = n_haploid, n_diploid = n_diploid))
   if (length(size) != 1) {
     abort_argument("n_haploid", "give the population size as exactly one of this and `n_diploid`")
@@ -10,9 +10,15 @@ as_model <- function(n_haploid, n_diploid, cutoff, breaks, h, s_max) {
     size_argument = names(size),
     cutoff = as.double(check_number(cutoff, "cutoff", optional = TRUE)),
     breaks = check_numbers(breaks, "breaks"),
-    h = check_number(h, "h"),
+    h = as_setting(h, "h"),
+    onset = as_setting(if (is.null(onset)) Inf else onset, "onset"),
     s_max = check_number(s_max, "s_max")
   )
+}
+
+# A number or "fit", as text.
+as_setting <- function(x, argument) {
+  if (is_string(x)) x else exact(check_number(x, argument))
 }
 
 as_evidence <- function(trees, samples, generation_time, position, options) {
@@ -102,6 +108,7 @@ as_samples <- function(samples, generation_time) {
     abort_argument("samples", "must be a data frame, a file's path, or a list of those")
   }
   none <- data.frame(generation = double(), l0 = double(), l1 = double(), l2 = double())
+  none$age_sd <- double()
   do.call(rbind, c(list(none), unname(lapply(samples, as_samples, generation_time))))
 }
 

@@ -8,8 +8,9 @@
 #' @param parm The coefficients to give, by name or number; all by default.
 #' @param level,conf.level The confidence level.
 #' @param ... Not used.
-#' @return `coef()` gives `s`, or `s1`, `s2` and so on from the present back. `tidy()` gives a
-#'   data frame with a row for each epoch, and `glance()` one row with the test and diagnostics.
+#' @return `coef()` gives `s`, or `s1`, `s2` and so on from the present back, then any fitted
+#'   `h` and `onset`. `tidy()` gives a data frame with a row for each, and `glance()` one row with
+#'   the test and diagnostics.
 #'   `logLik()` has an arbitrary constant, shared by fits to the same data with the same cutoff
 #'   and present frequency.
 #' @examples
@@ -32,7 +33,7 @@ summary.clues_fit <- function(object, ...) {
 #' @importFrom stats coef
 #' @export
 coef.clues_fit <- function(object, ...) {
-  stats::setNames(object$epochs$s, term_names(object))
+  stats::setNames(object$estimates$estimate, object$estimates$term)
 }
 
 #' @rdname summary.clues_fit
@@ -47,12 +48,12 @@ vcov.clues_fit <- function(object, ...) {
 #' @export
 confint.clues_fit <- function(object, parm, level = 0.95, ...) {
   level <- check_number(level, "level")
-  ends <- check_fit(object)$epochs
+  ends <- check_fit(object)$estimates
   if (level != 0.95) {
     threads <- check_count(getOption("clues.threads", 0), "threads")
     ends <- unwrap(rust_intervals(object$inputs, level, threads))
   }
-  labels <- list(term_names(object), paste(signif(50 * (1 + c(-1, 1) * level), 10), "%"))
+  labels <- list(object$estimates$term, paste(signif(50 * (1 + c(-1, 1) * level), 10), "%"))
   intervals <- matrix(c(ends$lower, ends$upper), ncol = 2, dimnames = labels)
   if (missing(parm)) {
     return(intervals)
@@ -67,7 +68,7 @@ confint.clues_fit <- function(object, parm, level = 0.95, ...) {
 #' @importFrom stats logLik
 #' @export
 logLik.clues_fit <- function(object, ...) {
-  structure(object$log_lik, df = nrow(object$epochs), class = "logLik")
+  structure(object$log_lik, df = nrow(object$estimates), class = "logLik")
 }
 
 #' @importFrom generics tidy
@@ -78,10 +79,12 @@ generics::tidy
 #' @export
 tidy.clues_fit <- function(x, conf.level = 0.95, ...) { # nolint: object_name_linter. As in broom.
   intervals <- confint(x, level = conf.level)
+  e <- x$estimates
+  sampled <- if (x$diagnostics$trees > 1) c("mc_error", "mc_lower", "mc_upper", "corrected")
   data.frame(
-    term = term_names(x), allele = x$allele, start = x$epochs$start, end = x$epochs$end,
-    estimate = x$epochs$s, std.error = x$epochs$se,
-    conf.low = intervals[, 1], conf.high = intervals[, 2], row.names = NULL
+    term = e$term, allele = x$allele, start = e$start, end = e$end, estimate = e$estimate,
+    std.error = e$se, conf.low = intervals[, 1], conf.high = intervals[, 2],
+    statistic = 2 * e$log_lr, p.value = e$p_value, e[sampled], row.names = NULL
   )
 }
 
@@ -93,7 +96,8 @@ generics::glance
 #' @export
 glance.clues_fit <- function(x, ...) {
   data.frame(
-    log_lr = x$log_lr, statistic = x$statistic, df = nrow(x$epochs), p.value = x$p_value,
-    log_p = x$log_p, logLik = x$log_lik, AIC = stats::AIC(x), status = x$status, x$diagnostics
+    log_lr = x$log_lr, statistic = x$statistic, df = nrow(x$estimates), p.value = x$p_value,
+    log_p = x$log_p, p_simulated = x$p_simulated, logLik = x$log_lik, AIC = stats::AIC(x),
+    status = x$status, x$diagnostics
   )
 }

@@ -5,24 +5,26 @@ ink <- c(posterior = "#0B5394", samples = "#C8500A", guide = "grey45")
 #' The trajectory plot shows the posterior median with its credible bands. Points are the
 #' ancient samples (or, without any, the trees' ancient leaves) in groups of similar age, each at
 #' the frequency that it alone suggests, with a 95% interval; ticks mark their ages. The
-#' likelihood plot shows each epoch's profile, with its 95% interval shaded.
+#' likelihood plot shows each parameter's profile, with its 95% interval shaded. The surface shows
+#' the last two parameters together, such as `s` and `h`, with their 50%, 95% and 99.9% regions.
 #'
 #' @inheritParams clues_trajectory
 #' @param x,object A fit from [clues_infer()].
 #' @param type What to plot.
 #' @param generation_time Years in a generation, for an axis in years; `NULL` for generations.
-#' @param ... Passed on to [clues_trajectory()] or [profile.clues_fit()].
+#' @param ... Passed on to [clues_trajectory()], [profile.clues_fit()] or [clues_surface()].
 #' @return A ggplot, to which layers and themes can be added.
 #' @examples
 #' fit <- clues_infer(samples = clues_example("genotypes.txt"), frequency = 0.75, n_haploid = 20000)
 #' plot(fit, generation_time = 28)
 #' plot(fit, "likelihood")
 #' @export
-plot.clues_fit <- function(x, type = c("trajectory", "likelihood"), levels = c(0.5, 0.95),
-                           generation_time = x$generation_time, ...) {
-  switch(check_choice(type, c("trajectory", "likelihood"), "type"),
+plot.clues_fit <- function(x, type = c("trajectory", "likelihood", "surface"),
+                           levels = c(0.5, 0.95), generation_time = x$generation_time, ...) {
+  switch(check_choice(type, c("trajectory", "likelihood", "surface"), "type"),
     trajectory = plot_trajectory(check_fit(x), levels, generation_time, ...),
-    likelihood = plot_likelihood(check_fit(x), ...)
+    likelihood = plot_likelihood(check_fit(x), ...),
+    surface = plot_surface(check_fit(x), ...)
   )
 }
 
@@ -67,7 +69,7 @@ plot_trajectory <- function(fit, levels, generation_time, ...) {
 
   ggplot2::ggplot(trajectory, ggplot2::aes(.data$time)) +
     band_layers(trajectory, levels) +
-    guide_layer(fit$epochs$start[-1] * unit) +
+    guide_layer(epochs_of(fit)$start[-1] * unit) +
     curve_layer(ggplot2::aes(y = .data$median)) +
     sample_layers(fit, unit) +
     ggplot2::scale_x_reverse(
@@ -135,7 +137,7 @@ plotted_samples <- function(fit) {
     samples$l2 <- rep(NA_real_, nrow(samples))
   }
   informative <- pmin(samples$l0, samples$l1, samples$l2, na.rm = TRUE) < 1
-  samples[informative & samples$generation <= max(fit$epochs$end), ]
+  samples[informative & samples$generation <= cutoff_of(fit), ]
 }
 
 # Up to 14 groups of similar age, each with the frequency and interval that it alone gives.
@@ -160,29 +162,4 @@ sample_groups <- function(samples) {
   }
   groups <- split(samples, if (few_ages) samples$time else cut(samples$time, count), drop = TRUE)
   do.call(rbind, lapply(groups, summarise))
-}
-
-plot_likelihood <- function(fit, ...) {
-  labels <- sprintf("Generations %s to %s", whole(fit$epochs$start), whole(fit$epochs$end))
-  epochs <- cbind(fit$epochs, epoch = factor(labels, labels), log_lr = fit$log_lr)
-  curves <- profile(fit, ...)
-  curves$epoch <- epochs$epoch[match(curves$term, term_names(fit))]
-
-  ggplot2::ggplot(curves) +
-    ggplot2::geom_rect(
-      ggplot2::aes(xmin = .data$lower, xmax = .data$upper), epochs,
-      ymin = -Inf, ymax = Inf, fill = "#E4EEF8"
-    ) +
-    guide_layer(0) +
-    curve_layer(ggplot2::aes(.data$s, .data$log_lr)) +
-    ggplot2::geom_point(
-      ggplot2::aes(.data$s, .data$log_lr), epochs[!is.na(epochs$s), ],
-      colour = ink[["posterior"]], size = 2
-    ) +
-    (if (nrow(epochs) > 1) ggplot2::facet_wrap("epoch", scales = "free_x")) +
-    ggplot2::labs(
-      x = bquote("Selection coefficient," ~ italic(s) * ", of" ~ .(allele_phrase(fit))),
-      y = "Log-likelihood ratio"
-    ) +
-    theme_clues()
 }

@@ -1,8 +1,8 @@
 #' @export
-print.clues_fit <- function(x, digits = 3, ...) {
+print.clues_fit <- function(x, ...) {
   cat("Selection on ", allele_phrase(check_fit(x)), "\n\n", sep = "")
   if (x$status != "monomorphic") {
-    cat(paste0("  ", c(estimate_lines(x, digits), test_line(x)), "\n"), "\n", sep = "")
+    cat(paste0("  ", x$results, "\n"), "\n", sep = "")
   }
   print_fields(c(evidence_fields(x), Status = status_field(x), notes_fields(x)))
   invisible(x)
@@ -15,7 +15,7 @@ print.summary.clues_fit <- function(x, digits = 3, ...) {
   print(x$coefficients[names(x$coefficients) != "allele"], digits = digits, row.names = FALSE)
   cat("\n")
   print_fields(c(
-    Test = if (fit$status != "monomorphic") test_line(fit),
+    Test = utils::tail(fit$results, 1),
     model_fields(fit), evidence_fields(fit),
     Older = left_out_field(fit), Status = status_field(fit), notes_fields(fit)
   ))
@@ -34,30 +34,13 @@ whole <- function(x) {
   formatC(round(x), format = "f", digits = 0, big.mark = ",")
 }
 
-estimate_lines <- function(fit, digits) {
-  e <- fit$epochs
-  sprintf(
-    "generations %s to %s: s = %s (se %s; 95%% interval %s to %s)", whole(e$start), whole(e$end),
-    significant(e$s, digits), significant(e$se, digits),
-    significant(e$lower, digits), significant(e$upper, digits)
-  )
-}
-
-test_line <- function(fit) {
-  p <- if (fit$p_value > 1e-300) {
-    format(fit$p_value, digits = 2)
-  } else {
-    sprintf("10^%.1f", fit$log_p / log(10))
-  }
-  sprintf("log_lr = %.2f, p = %s (%d df)", fit$log_lr, p, nrow(fit$epochs))
-}
-
 model_fields <- function(fit) {
   inputs <- fit$inputs
-  sizes <- inputs$sizes$n_haploid[inputs$sizes$generation < max(fit$epochs$end)]
+  sizes <- inputs$sizes$n_haploid[inputs$sizes$generation < cutoff_of(fit)]
   c(
     Size = paste(paste(unique(whole(range(sizes))), collapse = " to "), "haploid"),
-    Model = sprintf("h = %g, |s| <= %g", inputs$h, inputs$s_max),
+    Model = sprintf("h = %s, |s| <= %g", inputs$h, inputs$s_max),
+    Onset = if (inputs$onset != "Inf") inputs$onset,
     Today = if (is.null(inputs$frequency)) "frequency not given" else inputs$frequency
   )
 }
@@ -65,8 +48,10 @@ model_fields <- function(fit) {
 evidence_fields <- function(fit) {
   d <- fit$diagnostics
   years <- sprintf(" (%g years a generation)", fit$generation_time)
+  tail <- if (is.na(d$pareto_k)) "" else sprintf(", Pareto k %.2f", d$pareto_k)
+  trees <- sprintf("%s (%.2f effective%s)", whole(d$trees), d$effective_trees, tail)
   c(
-    Trees = if (d$trees > 0) sprintf("%s (%.2f effective)", whole(d$trees), d$effective_trees),
+    Trees = if (d$trees > 0) trees,
     Samples = if (d$samples > 0) paste0(whole(d$samples), " used", years)
   )
 }

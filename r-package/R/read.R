@@ -14,7 +14,7 @@ tree_events <- c(
 #' @return A data frame that [clues_infer()] takes.
 #' * Times: a row for each `event` of each `tree`, with its `time` in generations.
 #' * Samples: the age as `generation`, and likelihoods `l0`, `l1` and `l2` for so many derived
-#'   alleles, scaled to a maximum of 1. A haplotype has no `l2`.
+#'   alleles, scaled to a maximum of 1. A haplotype has no `l2`. `age_sd` is 0 for an exact age.
 #' * Sizes: `n_haploid` from each `generation` back.
 #' @examples
 #' head(clues_read_times(clues_example("times.txt")))

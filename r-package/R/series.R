@@ -7,7 +7,7 @@
 #' @inheritParams clues_scan
 #' @param data A long data frame with the columns `generation` (forward in time), `count` and
 #'   `total`, and any of `chrom`, `pos` and `population`. Or a file: such a table, SweepLink's or
-#'   diplo-locus's counts, or a PoPoolation2 sync file.
+#'   diplo-locus's counts, or a PoPoolation2 sync file. Or a [clues_simulate()].
 #' @param meta For a file: each sample's name, generation and population, in a file of its own.
 #' @param genotypes,ages In place of `data`, as in [clues_sources].
 #' @param n_haploid,n_diploid Fixes the size: one for all the populations, or a named one for
@@ -32,18 +32,16 @@ clues_series <- function(data = NULL, meta = NULL, genotypes = NULL, ages = NULL
                          n_haploid = NULL, n_diploid = NULL, migration = NULL,
                          selection = "shared", h = 0.5, s_max = 0.5, draws = 0, ...,
                          progress = interactive(), threads = getOption("clues.threads", 0)) {
+  simulation <- if (inherits(data, "clues_simulation")) data
+  data <- or_else(simulation$counts, data)
   if (!is.null(data) && !is.data.frame(data) && !is_string(data)) {
     abort_argument("data", "must be a data frame or a file's name")
   }
-  if (!is.null(n_haploid) && !is.null(n_diploid)) {
-    abort_argument("n_diploid", "give it or `n_haploid`, not both")
-  }
-  options <- list(
+  options <- c(series_sizes(n_haploid, n_diploid), list(
     counts = if (!is.data.frame(data)) data, meta = meta, genotypes = genotypes, ages = ages,
-    n_haploid = by_name(n_haploid, "n_haploid"), n_diploid = by_name(n_diploid, "n_diploid"),
     migration = by_name(migration, "migration"), selection = selection, dominance = h,
-    s_max = s_max, draws = draws, ...
-  )
+    s_max = s_max, draws = draws, pool_haploid = simulation$pool_haploid, ...
+  ))
   if (is.numeric(options[["mutation"]]) && !anyNA(options[["mutation"]])) {
     options[["mutation"]] <- toString(as_cells(options[["mutation"]]))
   }
@@ -61,6 +59,13 @@ clues_series <- function(data = NULL, meta = NULL, genotypes = NULL, ages = NULL
     c(lapply(fit$tables, text_frame), described, list(inputs = inputs, format = fit_format)),
     class = "clues_series"
   )
+}
+
+series_sizes <- function(n_haploid, n_diploid) {
+  if (!is.null(n_haploid) && !is.null(n_diploid)) {
+    abort_argument("n_diploid", "give it or `n_haploid`, not both")
+  }
+  list(n_haploid = by_name(n_haploid, "n_haploid"), n_diploid = by_name(n_diploid, "n_diploid"))
 }
 
 # `c(pop0 = 1000)` as the library's "pop0=1000".

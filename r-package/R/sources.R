@@ -19,6 +19,7 @@
 #'
 #' @section Options for genotypes:
 #' * `id_column`, `age_column`, `group_column`: columns of `ages`, if their names are unusual.
+#' * `age_sd_column`: that of the ages' standard deviations, if it is not named `age_sd`.
 #' * `groups`: the groups to keep. `"England_*"` stands for all that start so.
 #' * `ancestry`: keep only the haplotypes with this label in the `AP` field.
 #' * `field`: read only this one. By default a sample has the first that it holds of `GL`, `PL`,
@@ -33,13 +34,13 @@
 #' @param ages A file or data frame of samples and their ages, such as a `.anno`.
 #' @param generation_time Years in a generation, if the ages are years.
 #' @param ... The options below.
-#' @param id_column,age_column,group_column The columns to use, if their names are unusual.
+#' @param id_column,age_column,age_sd_column,group_column The columns to use, if their names are unusual.
 #' @return Trees are as from [clues_read_times()], and genotypes as from [clues_read_samples()]
 #'   with each `sample`'s name; both add the derived `allele` and the `other_allele`. Their
 #'   attributes give `notes` on how they were read,
 #'   the `field` of genotypes, and the trees' named `leaves` and the numbers of `flipped` ones.
 #'
-#'   Ages have an `id`, a `generation`, a `group`, a `sex` and a `ploidy`.
+#'   Ages have an `id`, a `generation` with its `age_sd`, a `group`, a `sex` and a `ploidy`.
 #' @examples
 #' ages <- clues_read_ages(clues_example("ages.tsv"), generation_time = 28)
 #' samples <- clues_read_genotypes(clues_example("panel.vcf.gz"), ages, "sweep40")
@@ -66,13 +67,13 @@ clues_read_genotypes <- function(path, ages = NULL, position = NULL, generation_
 
 #' @rdname clues_sources
 #' @export
-clues_read_ages <- function(path, generation_time = NULL,
-                            id_column = NULL, age_column = NULL, group_column = NULL) {
+clues_read_ages <- function(path, generation_time = NULL, id_column = NULL,
+                            age_column = NULL, age_sd_column = NULL, group_column = NULL) {
   column <- function(name, argument) if (!is.null(name)) check_string(name, argument)
   text_frame(unwrap(rust_read_ages(
     check_path(path), check_number(generation_time, "generation_time", optional = TRUE),
     column(id_column, "id_column"), column(age_column, "age_column"),
-    column(group_column, "group_column")
+    column(age_sd_column, "age_sd_column"), column(group_column, "group_column")
   )))
 }
 

@@ -5,7 +5,7 @@
 #'
 #' @inheritParams clues_infer
 #' @param fit A fit from [clues_infer()].
-#' @param s A selection coefficient for each epoch, to use in place of the average.
+#' @param s A value for each of [coef()], to use in place of the average.
 #' @param levels The equal-tailed credible bands to give.
 #' @param bins The number of frequencies in the matrix.
 #' @return `clues_trajectory()`: a data frame with a row for each `generation` from 0 to the

@@ -20,6 +20,9 @@ clues_infer(
   ages = NULL,
   position = NULL,
   ...,
+  onset = NULL,
+  simulations = 0,
+  seed = NULL,
   threads = getOption("clues.threads", 0)
 )
 }
@@ -28,7 +31,8 @@ clues_infer(
 data frame like that of \code{\link[=clues_read_trees]{clues_read_trees()}}: an
 \code{event} (\code{derived_coalescence}, \code{ancestral_coalescence}, \code{join}, \code{derived_leaf} or
 \code{ancestral_leaf}), its \code{time} in generations, and the \code{tree} if there are several. Modern
-leaves need no row. Several trees are taken to be draws from a posterior under neutrality.}
+leaves need no row. Several trees are taken to be draws from a posterior under neutrality.
+Or all of a \code{\link[=clues_simulate]{clues_simulate()}}, whose frequency, size and cutoff are then the defaults.}
 
 \item{samples}{Ancient samples: a file, a data frame, or a list of those. Each row has an
 \code{age} (or else that is the first column), and one of
@@ -38,7 +42,9 @@ logs. Name them \code{l0}, \code{l1} and \code{l2} to mix ploidies, with \code{l
 \item a \code{genotype} of 0, 1 or 2 derived alleles, with a \code{ploidy} if that is not 2. Rows whose
 genotype is missing are skipped.
 \item a count of \code{derived} alleles among a \code{total}.
-}}
+}
+
+A column \code{age_sd} gives the standard deviation of an uncertain age.}
 
 \item{frequency}{The derived allele's present frequency: a number strictly between 0 and 1,
 or a count such as \code{"47/100"} or \code{c(47, 100)}. If \code{NULL}, leaves and samples of age 0 are
@@ -52,7 +58,7 @@ sample's age, and with trees at least 1,000.}
 
 \item{breaks}{Generations that split time into epochs, each with its own \code{s}.}
 
-\item{h}{The dominance of the derived allele.}
+\item{h}{The dominance of the derived allele. At one locus, \code{"fit"} estimates it, from -1 to 2.}
 
 \item{s_max}{The largest \verb{|s|} to consider.}
 
@@ -68,6 +74,13 @@ position, \code{"2:136608646"}, or an id.}
 
 \item{...}{More \link[=clues_sources]{options for those files}.}
 
+\item{onset}{There is no selection before so many generations ago; \code{"fit"} estimates when.}
+
+\item{simulations}{Also test against up to so many neutral data sets, such as 999. That suits
+small samples, and is the only test of a model with a fitted \code{h} or \code{onset}.}
+
+\item{seed}{A whole number. By default it comes from R's stream, so \code{\link[=set.seed]{set.seed()}} works.}
+
 \item{threads}{The number of threads; 0 is one for each core.}
 }
 \value{
@@ -75,9 +88,11 @@ A \code{clues_fit}, which holds its own inputs and survives \code{\link[=saveRDS
 \link[=summary.clues_fit]{its methods}, \code{\link[=plot.clues_fit]{plot.clues_fit()}}, \code{\link[=clues_trajectory]{clues_trajectory()}} and
 \code{\link[=clues_loglik]{clues_loglik()}}. Its fields include:
 \itemize{
-\item \code{epochs}: \code{s}, its \code{se}, and the \code{lower} and \code{upper} ends of its 95\% profile interval.
+\item \code{estimates}: a row for each parameter, with its \code{se}, the \code{lower} and \code{upper} ends of its 95\%
+profile interval, and each epoch's own \code{p_value}. With several trees, \code{mc_error} is the
+Monte Carlo error, \code{mc_lower} and \code{mc_upper} include it, and \code{corrected} is less biased.
 \item \code{log_lr}, the log-likelihood less that at \code{s = 0}; \code{statistic}, twice that; \code{p_value},
-and \code{log_p} for when that underflows.
+\code{log_p} for when that underflows, and any \code{p_simulated}.
 \item \code{status}: \code{"ok"}, or the gravest of \code{"monomorphic"}, \code{"not_converged"}, \code{"unidentified"},
 \code{"at_bound"} and \code{"few_trees"}. \code{notes} explains each, and \code{diagnostics} has the figures.
 }
@@ -97,4 +112,7 @@ fit
 
 counts <- data.frame(age = c(1500, 4000, 7000), derived = c(22, 9, 1), total = 40)
 clues_infer(samples = counts, generation_time = 28, frequency = "70/100", n_diploid = 10000)
+
+sweep <- clues_simulate(20000, 0.04, frequency = 0.8, cutoff = 400, onset = 150, genotypes = 300)
+clues_infer(sweep, onset = "fit")
 }

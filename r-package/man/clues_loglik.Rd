@@ -3,34 +3,43 @@
 \name{clues_loglik}
 \alias{clues_loglik}
 \alias{profile.clues_fit}
+\alias{clues_surface}
 \title{The log-likelihood of a fit's data}
 \usage{
 clues_loglik(fit, s, threads = getOption("clues.threads", 0))
 
 \method{profile}{clues_fit}(fitted, points = 41, threads = getOption("clues.threads", 0), ...)
+
+clues_surface(fit, points = 31, threads = getOption("clues.threads", 0))
 }
 \arguments{
 \item{fit, fitted}{A fit from \code{\link[=clues_infer]{clues_infer()}}.}
 
-\item{s}{With one epoch, any number of values. With several, a value for each, or a matrix
-with a column for each.}
+\item{s}{With one parameter, any number of values. With several, a value for each of \code{\link[=coef]{coef()}},
+or a matrix with a column for each.}
 
 \item{threads}{The number of threads; 0 is one for each core.}
 
-\item{points}{The number of values for each epoch.}
+\item{points}{The number of values for each parameter.}
 
 \item{...}{Not used.}
 }
 \value{
 \code{clues_loglik()}: a log-likelihood for each point, on the scale of \code{\link[=logLik]{logLik()}}, whose
-constant is arbitrary. \code{profile()}: a data frame of \code{term}, \code{s} and \code{log_lr}.
+constant is arbitrary. \code{profile()}: a data frame of \code{term}, \code{value} and \code{log_lr}.
+\code{clues_surface()}: one of the two parameters and \code{log_lr}.
 }
 \description{
-\code{clues_loglik()} gives it at any selection coefficients. \code{profile()} traces it through each
-epoch's interval and \code{s = 0}, maximised over the other epochs.
+\code{clues_loglik()} gives it at any values of the parameters. \code{profile()} traces it through each
+parameter's interval, maximised over the others. \code{clues_surface()} gives it on a grid of the last
+two, such as \code{s} and \code{h}, with any others at their estimates.
 }
 \examples{
 fit <- clues_infer(clues_example("times.txt"), frequency = 0.75, n_haploid = 20000, cutoff = 400)
 clues_loglik(fit, c(0, 0.01, 0.02))
 profile(fit, points = 5)
+
+genotypes <- clues_example("genotypes.txt")
+fit <- clues_infer(samples = genotypes, frequency = 0.75, n_haploid = 20000, h = "fit")
+clues_surface(fit, points = 3)
 }

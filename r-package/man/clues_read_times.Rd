@@ -24,7 +24,7 @@ A data frame that \code{\link[=clues_infer]{clues_infer()}} takes.
 \itemize{
 \item Times: a row for each \code{event} of each \code{tree}, with its \code{time} in generations.
 \item Samples: the age as \code{generation}, and likelihoods \code{l0}, \code{l1} and \code{l2} for so many derived
-alleles, scaled to a maximum of 1. A haplotype has no \code{l2}.
+alleles, scaled to a maximum of 1. A haplotype has no \code{l2}. \code{age_sd} is 0 for an exact age.
 \item Sizes: \code{n_haploid} from each \code{generation} back.
 }
 }

@@ -33,7 +33,7 @@ sample's age, and with trees at least 1,000.}
 
 \item{breaks}{Generations that split time into epochs, each with its own \code{s}.}
 
-\item{h}{The dominance of the derived allele.}
+\item{h}{The dominance of the derived allele. At one locus, \code{"fit"} estimates it, from -1 to 2.}
 
 \item{s_max}{The largest \verb{|s|} to consider.}
 

@@ -24,7 +24,7 @@ clues_series(
 \arguments{
 \item{data}{A long data frame with the columns \code{generation} (forward in time), \code{count} and
 \code{total}, and any of \code{chrom}, \code{pos} and \code{population}. Or a file: such a table, SweepLink's or
-diplo-locus's counts, or a PoPoolation2 sync file.}
+diplo-locus's counts, or a PoPoolation2 sync file. Or a \code{\link[=clues_simulate]{clues_simulate()}}.}
 
 \item{meta}{For a file: each sample's name, generation and population, in a file of its own.}
 
@@ -39,7 +39,7 @@ sample. By default each is fitted.}
 
 \item{selection}{Whether the populations have a \code{"shared"} coefficient or their \code{"own"}.}
 
-\item{h}{The dominance of the derived allele.}
+\item{h}{The dominance of the derived allele. At one locus, \code{"fit"} estimates it, from -1 to 2.}
 
 \item{s_max}{The largest \verb{|s|} to consider.}
 

@@ -22,6 +22,7 @@ clues_read_ages(
   generation_time = NULL,
   id_column = NULL,
   age_column = NULL,
+  age_sd_column = NULL,
   group_column = NULL
 )
 }
@@ -36,7 +37,7 @@ clues_read_ages(
 
 \item{generation_time}{Years in a generation, if the ages are years.}
 
-\item{id_column, age_column, group_column}{The columns to use, if their names are unusual.}
+\item{id_column, age_column, age_sd_column, group_column}{The columns to use, if their names are unusual.}
 }
 \value{
 Trees are as from \code{\link[=clues_read_times]{clues_read_times()}}, and genotypes as from \code{\link[=clues_read_samples]{clues_read_samples()}}
@@ -44,7 +45,7 @@ with each \code{sample}'s name; both add the derived \code{allele} and the \code
 attributes give \code{notes} on how they were read,
 the \code{field} of genotypes, and the trees' named \code{leaves} and the numbers of \code{flipped} ones.
 
-Ages have an \code{id}, a \code{generation}, a \code{group}, a \code{sex} and a \code{ploidy}.
+Ages have an \code{id}, a \code{generation} with its \code{age_sd}, a \code{group}, a \code{sex} and a \code{ploidy}.
 }
 \description{
 These give one site's evidence as data frames that \code{\link[=clues_infer]{clues_infer()}} takes. It and
@@ -73,6 +74,7 @@ sample that is named among the leaves is not counted again from the genotypes.
 
 \itemize{
 \item \code{id_column}, \code{age_column}, \code{group_column}: columns of \code{ages}, if their names are unusual.
+\item \code{age_sd_column}: that of the ages' standard deviations, if it is not named \code{age_sd}.
 \item \code{groups}: the groups to keep. \code{"England_*"} stands for all that start so.
 \item \code{ancestry}: keep only the haplotypes with this label in the \code{AP} field.
 \item \code{field}: read only this one. By default a sample has the first that it holds of \code{GL}, \code{PL},

@@ -22,7 +22,7 @@ clues_posterior(
 \arguments{
 \item{fit}{A fit from \code{\link[=clues_infer]{clues_infer()}}.}
 
-\item{s}{A selection coefficient for each epoch, to use in place of the average.}
+\item{s}{A value for each of \code{\link[=coef]{coef()}}, to use in place of the average.}
 
 \item{levels}{The equal-tailed credible bands to give.}
 

@@ -7,7 +7,7 @@
 \usage{
 \method{plot}{clues_fit}(
   x,
-  type = c("trajectory", "likelihood"),
+  type = c("trajectory", "likelihood", "surface"),
   levels = c(0.5, 0.95),
   generation_time = x$generation_time,
   ...
@@ -24,7 +24,7 @@
 
 \item{generation_time}{Years in a generation, for an axis in years; \code{NULL} for generations.}
 
-\item{...}{Passed on to \code{\link[=clues_trajectory]{clues_trajectory()}} or \code{\link[=profile.clues_fit]{profile.clues_fit()}}.}
+\item{...}{Passed on to \code{\link[=clues_trajectory]{clues_trajectory()}}, \code{\link[=profile.clues_fit]{profile.clues_fit()}} or \code{\link[=clues_surface]{clues_surface()}}.}
 }
 \value{
 A ggplot, to which layers and themes can be added.
@@ -33,7 +33,8 @@ A ggplot, to which layers and themes can be added.
 The trajectory plot shows the posterior median with its credible bands. Points are the
 ancient samples (or, without any, the trees' ancient leaves) in groups of similar age, each at
 the frequency that it alone suggests, with a 95\% interval; ticks mark their ages. The
-likelihood plot shows each epoch's profile, with its 95\% interval shaded.
+likelihood plot shows each parameter's profile, with its 95\% interval shaded. The surface shows
+the last two parameters together, such as \code{s} and \code{h}, with their 50\%, 95\% and 99.9\% regions.
 }
 \examples{
 fit <- clues_infer(samples = clues_example("genotypes.txt"), frequency = 0.75, n_haploid = 20000)

@@ -34,8 +34,9 @@
 \item{x, object}{A fit from \code{\link[=clues_infer]{clues_infer()}}.}
 }
 \value{
-\code{coef()} gives \code{s}, or \code{s1}, \code{s2} and so on from the present back. \code{tidy()} gives a
-data frame with a row for each epoch, and \code{glance()} one row with the test and diagnostics.
+\code{coef()} gives \code{s}, or \code{s1}, \code{s2} and so on from the present back, then any fitted
+\code{h} and \code{onset}. \code{tidy()} gives a data frame with a row for each, and \code{glance()} one row with
+the test and diagnostics.
 \code{logLik()} has an arbitrary constant, shared by fits to the same data with the same cutoff
 and present frequency.
 }

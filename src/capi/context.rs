@@ -1,28 +1,33 @@
 //! The set-up of one locus.
 
+use std::ffi::c_void;
 use std::path::Path;
 
 use libc::c_char;
 
 use super::boundary::{Out, array, clues_status, given, guard, handle, string};
+use super::source::{clues_progress, relay};
 use crate::error::require;
 use crate::formats::{self, SampleOptions};
 use crate::source::Site;
 use crate::{
     Error, Event, EventKind, Evidence, GeneTree, Locus, Model, PresentFrequency, Result, Runtime,
-    Sample, Sizes,
+    Sample, Setting, Sizes,
 };
 
 /// One locus: its model and its evidence.
 pub struct clues_context {
     /// Holds a stand-in for the sizes until `sized`.
-    model: Model,
-    sized: bool,
-    evidence: Evidence,
+    pub(super) model: Model,
+    pub(super) sized: bool,
+    pub(super) evidence: Evidence,
     /// The site that the evidence came from, if any, without that evidence.
     pub(super) site: Site,
     pub(super) curve_points: usize,
     pub(super) runtime: Runtime,
+    /// Neutral data sets behind a p-value, and their seed.
+    pub(super) simulations: (usize, u64),
+    progress: (clues_progress, *mut c_void),
     /// Kept until the set-up changes, with its grids and its maximum.
     locus: Option<Locus>,
 }
@@ -38,12 +43,23 @@ impl clues_context {
         (self.evidence, self.site) = (std::mem::take(&mut site.evidence), site);
     }
 
-    pub(super) fn locus(&mut self) -> Result<&Locus> {
+    /// Runs a job on the locus, watched by the caller's callback if there is one.
+    pub(super) fn run<T: Send>(
+        &mut self,
+        job: impl FnOnce(&Locus) -> Result<T> + Send,
+    ) -> Result<T> {
         let locus = match self.locus.take() {
             Some(locus) => locus,
             None => Locus::new(self.model()?.clone(), self.evidence.clone(), &self.runtime)?,
         };
-        Ok(self.locus.insert(locus))
+        let (locus, (progress, data)) = (&*self.locus.insert(locus), self.progress);
+        // SAFETY: the caller vouched for the callback and its data when setting them.
+        let mut report = unsafe { relay(progress, data) };
+        report(0.0)?;
+        match progress {
+            Some(_) => self.runtime.watch(|| job(locus), |share| report(share).is_ok()),
+            None => job(locus),
+        }
     }
 
     fn resize(&mut self, sizes: Sizes) {
@@ -84,6 +100,8 @@ unsafe extern "C" fn clues_context_new(context: *mut *mut clues_context) -> clue
             site,
             curve_points,
             runtime,
+            simulations: (0, 1),
+            progress: (None, std::ptr::null_mut()),
             locus: None,
         }))
     })
@@ -187,7 +205,68 @@ extern "C" fn clues_context_set_dominance(
     context: Option<&mut clues_context>,
     h: f64,
 ) -> clues_status {
-    set(context, |context| finite(h, "dominance").map(|h| context.model.dominance = h))
+    set(context, |context| {
+        finite(h, "dominance").map(|h| context.model.dominance = Setting::Fixed(h))
+    })
+}
+
+/// Estimates h, from -1 to 2, until `clues_context_set_dominance` fixes it again. It becomes the
+/// parameter after the epochs' s.
+#[unsafe(no_mangle)]
+extern "C" fn clues_context_fit_dominance(context: Option<&mut clues_context>) -> clues_status {
+    set(context, |context| {
+        context.model.dominance = Setting::Fitted;
+        Ok(())
+    })
+}
+
+/// There is no selection before this time, which lies in the oldest epoch. The default is INFINITY.
+#[unsafe(no_mangle)]
+extern "C" fn clues_context_set_onset(
+    context: Option<&mut clues_context>,
+    generations: f64,
+) -> clues_status {
+    set(context, |context| {
+        require!(generations > 0.0, "onset", "must be above 0 generations, not {generations}");
+        context.model.onset = Setting::Fixed(generations);
+        Ok(())
+    })
+}
+
+/// Estimates the onset, until `clues_context_set_onset` fixes it again. It becomes the last parameter.
+#[unsafe(no_mangle)]
+extern "C" fn clues_context_fit_onset(context: Option<&mut clues_context>) -> clues_status {
+    set(context, |context| {
+        context.model.onset = Setting::Fitted;
+        Ok(())
+    })
+}
+
+/// Makes `clues_estimate` also test against up to so many neutral data sets, such as 999; or none.
+#[unsafe(no_mangle)]
+extern "C" fn clues_context_set_simulations(
+    context: Option<&mut clues_context>,
+    count: usize,
+    seed: u64,
+) -> clues_status {
+    set(context, |context| {
+        context.simulations = (count, seed);
+        Ok(())
+    })
+}
+
+/// Sets a callback, or NULL, that is called as each inference starts and then twenty times a second.
+/// Only simulations know their share; other work reports 0. The work is then on another thread.
+#[unsafe(no_mangle)]
+extern "C" fn clues_context_set_progress(
+    context: Option<&mut clues_context>,
+    progress: clues_progress,
+    data: *mut c_void,
+) -> clues_status {
+    set(context, |context| {
+        context.progress = (progress, data);
+        Ok(())
+    })
 }
 
 /// Sets the largest |s| that an estimate considers.
@@ -272,13 +351,38 @@ unsafe extern "C" fn clues_context_add_samples(
     count: usize,
     ploidy: usize,
 ) -> clues_status {
+    unsafe {
+        clues_context_add_uncertain_samples(
+            context,
+            ages,
+            std::ptr::null(),
+            likelihoods,
+            count,
+            ploidy,
+        )
+    }
+}
+
+/// As `clues_context_add_samples`, with each age's standard deviation in generations, or NULL.
+#[unsafe(no_mangle)]
+unsafe extern "C" fn clues_context_add_uncertain_samples(
+    context: Option<&mut clues_context>,
+    ages: *const f64,
+    age_sds: *const f64,
+    likelihoods: *const f64,
+    count: usize,
+    ploidy: usize,
+) -> clues_status {
     set(context, |context| {
         require!((1..=2).contains(&ploidy), "ploidy", "must be 1 or 2, not {ploidy}");
         let ages = unsafe { array(ages, count, "ages") }?;
+        let sds = unsafe { array(age_sds, if age_sds.is_null() { 0 } else { count }, "age_sds") }?;
         let rows =
             unsafe { array(likelihoods, count * (ploidy + 1), "likelihoods") }?.chunks(ploidy + 1);
         let sample = |(i, (&age, row)): (usize, (&f64, &[f64]))| {
-            Sample::new(age, row).map_err(|error| Error::Evidence(format!("sample {i}: {error}")))
+            Sample::new(age, row)
+                .and_then(|sample| sample.with_age_sd(sds.get(i).copied().unwrap_or(0.0)))
+                .map_err(|error| Error::Evidence(format!("sample {i}: {error}")))
         };
         let samples: Vec<_> =
             ages.iter().zip(rows).enumerate().map(sample).collect::<Result<_>>()?;

@@ -6,14 +6,18 @@ use libc::c_char;
 
 use super::boundary::{
     CLUES_ERROR_UNDEFINED, Failure, Out, array, c_string, clues_status, given, guard, handle,
+    string,
 };
 use super::context::clues_context;
-use crate::{Error, Fit, Status};
+use super::source::clues_table;
+use crate::{Candidate, Error, Fit, Status, formats};
 
 /// An estimate, with its test and diagnostics. It does not depend on its context.
 pub struct clues_fit {
     fit: Fit,
     summary: CString,
+    names: Vec<String>,
+    candidate: Candidate,
 }
 
 /// The gravest thing to know about a fit. The numbers are fixed for good.
@@ -55,6 +59,16 @@ pub const CLUES_FIT_SAMPLES_LEFT_OUT: clues_fit_field = 10;
 pub const CLUES_FIT_LEAVES_LEFT_OUT: clues_fit_field = 11;
 /// Coalescences older than the cutoff, on average over the trees.
 pub const CLUES_FIT_COALESCENCES_LEFT_OUT: clues_fit_field = 12;
+/// The p-value from neutral simulations.
+pub const CLUES_FIT_P_SIMULATED: clues_fit_field = 13;
+/// With several trees, the Monte Carlo error of the log-likelihood ratio.
+pub const CLUES_FIT_LOG_LR_ERROR: clues_fit_field = 14;
+/// The shape of the tail of 25 or more trees' weights. Above 0.7 they are too few.
+pub const CLUES_FIT_PARETO_K: clues_fit_field = 15;
+/// The number of parameters: an s for each epoch, then any dominance and any onset.
+pub const CLUES_FIT_PARAMETERS: clues_fit_field = 16;
+pub const CLUES_FIT_DOMINANCE: clues_fit_field = 17;
+pub const CLUES_FIT_ONSET: clues_fit_field = 18;
 
 /// A number that `clues_fit_get_epoch` gives.
 pub type clues_epoch_field = i32;
@@ -72,19 +86,28 @@ pub const CLUES_EPOCH_END: clues_epoch_field = 105;
 pub const CLUES_EPOCH_AT_BOUND: clues_epoch_field = 106;
 /// 1 or 0.
 pub const CLUES_EPOCH_UNIDENTIFIED: clues_epoch_field = 107;
+/// The test of this epoch's s = 0, with the others free.
+pub const CLUES_EPOCH_P_VALUE: clues_epoch_field = 108;
+/// With several trees, the Monte Carlo error of s.
+pub const CLUES_EPOCH_MC_ERROR: clues_epoch_field = 109;
+/// The lower end of the 95% interval that includes that error.
+pub const CLUES_EPOCH_MC_LOWER: clues_epoch_field = 110;
+pub const CLUES_EPOCH_MC_UPPER: clues_epoch_field = 111;
+/// An estimate of s with less of the bias from too few trees.
+pub const CLUES_EPOCH_CORRECTED: clues_epoch_field = 112;
 
-/// The log-likelihood, up to a constant, with one of the `epochs` values in `s` for each epoch.
+/// The log-likelihood, up to a constant, with one of the `count` values in `s` for each parameter.
 #[unsafe(no_mangle)]
 unsafe extern "C" fn clues_log_likelihood(
     context: Option<&mut clues_context>,
     s: *const f64,
-    epochs: usize,
+    count: usize,
     log_likelihood: *mut f64,
 ) -> clues_status {
     guard(|| {
         let (s, out) =
-            unsafe { (array(s, epochs, "s")?, Out::one(log_likelihood, "log_likelihood")?) };
-        out.set(given(context, "context")?.locus()?.log_likelihood(s)?)
+            unsafe { (array(s, count, "s")?, Out::one(log_likelihood, "log_likelihood")?) };
+        out.set(given(context, "context")?.run(|locus| locus.log_likelihood(s))?)
     })
 }
 
@@ -97,26 +120,105 @@ unsafe extern "C" fn clues_estimate(
     guard(|| {
         let out = unsafe { Out::one(fit, "fit") }?;
         let context = given(context, "context")?;
-        let fit = context.locus()?.fit()?;
-        out.set(handle(clues_fit { summary: c_string(&format!("{fit}{}", context.site)), fit }))
+        let (simulations, seed) = context.simulations;
+        let (fit, names, candidate) = context.run(|locus| {
+            let fit = locus.fit_with_simulations(simulations, seed)?;
+            let simulated = fit.simulated.map(|test| test.p_value);
+            let candidate = locus.candidate(fit.log_likelihood, fit.log_lr, simulated);
+            Ok((fit, locus.parameter_names(), candidate))
+        })?;
+        let summary = c_string(&format!("{fit}{}", context.site));
+        out.set(handle(clues_fit { fit, summary, names, candidate }))
     })
 }
 
-/// Each epoch's profile interval at a level such as 0.99. Both arrays have `epochs` elements.
+/// Each parameter's profile interval at a level such as 0.99. Both arrays have `count` elements.
 #[unsafe(no_mangle)]
 unsafe extern "C" fn clues_intervals(
     context: Option<&mut clues_context>,
     level: f64,
     lower: *mut f64,
     upper: *mut f64,
-    epochs: usize,
+    count: usize,
 ) -> clues_status {
     guard(|| {
         let (lower, upper) =
-            unsafe { (Out::array(lower, epochs, "lower")?, Out::array(upper, epochs, "upper")?) };
-        let intervals = given(context, "context")?.locus()?.intervals(level)?;
+            unsafe { (Out::array(lower, count, "lower")?, Out::array(upper, count, "upper")?) };
+        let intervals = given(context, "context")?.run(|locus| locus.intervals(level))?;
         lower.fill(intervals.iter().map(|interval| interval.lower))?;
         upper.fill(intervals.iter().map(|interval| interval.upper))
+    })
+}
+
+/// The log-likelihood with one parameter at each of `count` values, maximised over the others.
+#[unsafe(no_mangle)]
+unsafe extern "C" fn clues_profile(
+    context: Option<&mut clues_context>,
+    parameter: usize,
+    values: *const f64,
+    log_likelihoods: *mut f64,
+    count: usize,
+) -> clues_status {
+    guard(|| {
+        let (values, out) = unsafe {
+            (
+                array(values, count, "values")?,
+                Out::array(log_likelihoods, count, "log_likelihoods")?,
+            )
+        };
+        out.fill(given(context, "context")?.run(|locus| locus.profile(parameter, values))?)
+    })
+}
+
+/// Makes a table of the log-likelihood ratio over the last two parameters, with `points` a side.
+#[unsafe(no_mangle)]
+unsafe extern "C" fn clues_surface(
+    context: Option<&mut clues_context>,
+    points: usize,
+    table: *mut *mut clues_table,
+) -> clues_status {
+    guard(|| {
+        let out = unsafe { Out::one(table, "table") }?;
+        let surface = |locus: &crate::Locus| {
+            Ok(formats::surface_table(&locus.parameter_names(), &locus.landscape(points)?))
+        };
+        out.set(clues_table::handle(given(context, "context")?.run(surface)?))
+    })
+}
+
+/// Makes a table of `count` fits to the same data beside neutrality, with AIC and nested tests.
+#[unsafe(no_mangle)]
+unsafe extern "C" fn clues_compare(
+    fits: *const Option<&clues_fit>,
+    count: usize,
+    table: *mut *mut clues_table,
+) -> clues_status {
+    guard(|| {
+        let (fits, out) = unsafe { (array(fits, count, "fits")?, Out::one(table, "table")?) };
+        let candidates =
+            fits.iter().map(|&fit| given(fit, "fits").map(|fit| fit.candidate.clone()));
+        let rows = crate::compare(&candidates.collect::<crate::Result<Vec<_>>>()?)?;
+        out.set(clues_table::handle(formats::comparison_table(&rows)))
+    })
+}
+
+/// Makes the table "estimates", with a row for each parameter, or "test", with one row.
+#[unsafe(no_mangle)]
+unsafe extern "C" fn clues_fit_get_table(
+    fit: Option<&clues_fit>,
+    name: *const c_char,
+    table: *mut *mut clues_table,
+) -> clues_status {
+    guard(|| {
+        let (clues_fit { fit, names, .. }, out) =
+            (given(fit, "fit")?, unsafe { Out::one(table, "table") }?);
+        out.set(clues_table::handle(match given(unsafe { string(name, "name") }?, "name")? {
+            "estimates" => formats::estimates_table(names, fit),
+            "test" => formats::test_table(fit),
+            name => {
+                Err(Error::argument("name", format!("must be estimates or test, not {name:?}")))?
+            }
+        }))
     })
 }
 
@@ -172,8 +274,8 @@ unsafe extern "C" fn clues_fit_get(
             CLUES_FIT_LOG_LIKELIHOOD => fit.log_likelihood,
             CLUES_FIT_LOG_LR => fit.log_lr,
             CLUES_FIT_STATISTIC => fit.statistic(),
-            CLUES_FIT_LOG_P => defined(fit.log_p, MONOMORPHIC)?,
-            CLUES_FIT_P_VALUE => defined(fit.log_p, MONOMORPHIC)?.exp(),
+            CLUES_FIT_LOG_P => defined(fit.log_p, UNTESTED)?,
+            CLUES_FIT_P_VALUE => defined(fit.log_p, UNTESTED)?.exp(),
             CLUES_FIT_CONVERGED => diagnostics.converged.into(),
             CLUES_FIT_TREES => diagnostics.trees as f64,
             CLUES_FIT_EFFECTIVE_TREES => {
@@ -184,6 +286,12 @@ unsafe extern "C" fn clues_fit_get(
             CLUES_FIT_SAMPLES_LEFT_OUT => diagnostics.samples_left_out as f64,
             CLUES_FIT_LEAVES_LEFT_OUT => diagnostics.leaves_left_out,
             CLUES_FIT_COALESCENCES_LEFT_OUT => diagnostics.coalescences_left_out,
+            CLUES_FIT_P_SIMULATED => defined(fit.simulated, "there were no simulations")?.p_value,
+            CLUES_FIT_LOG_LR_ERROR => defined(diagnostics.log_lr_error, ONE_TREE)?,
+            CLUES_FIT_PARETO_K => defined(diagnostics.pareto_k, "that needs 25 trees that differ")?,
+            CLUES_FIT_PARAMETERS => fit.estimates().count() as f64,
+            CLUES_FIT_DOMINANCE => defined(fit.dominance, "it is not fitted")?.value,
+            CLUES_FIT_ONSET => defined(fit.onset, "it is not fitted")?.value,
             _ => Err(Error::argument("field", format!("{field} is not a CLUES_FIT_ field")))?,
         })
     })
@@ -203,24 +311,33 @@ unsafe extern "C" fn clues_fit_get_epoch(
             || Error::argument("epoch", format!("must be below {}, not {epoch}", fit.epochs.len()));
         let epoch = fit.epochs.get(epoch).ok_or_else(beyond)?;
         unsafe { Out::one(value, "value") }?.set(match field {
-            CLUES_EPOCH_S => defined(fit.log_p.and(Some(epoch.s)), MONOMORPHIC)?,
-            CLUES_EPOCH_SE => {
-                defined(epoch.se, "the likelihood does not curve down in this epoch")?
+            CLUES_EPOCH_S => {
+                defined((!fit.diagnostics.monomorphic).then_some(epoch.s.value), MONOMORPHIC)?
             }
-            CLUES_EPOCH_LOWER => epoch.interval.lower,
-            CLUES_EPOCH_UPPER => epoch.interval.upper,
+            CLUES_EPOCH_SE => {
+                defined(epoch.s.se, "the likelihood does not curve down in this epoch")?
+            }
+            CLUES_EPOCH_LOWER => epoch.s.interval.lower,
+            CLUES_EPOCH_UPPER => epoch.s.interval.upper,
             CLUES_EPOCH_START => epoch.generations.start as f64,
             CLUES_EPOCH_END => epoch.generations.end as f64,
-            CLUES_EPOCH_AT_BOUND => epoch.at_bound.into(),
+            CLUES_EPOCH_AT_BOUND => epoch.s.at_bound.into(),
             CLUES_EPOCH_UNIDENTIFIED => epoch.unidentified.into(),
+            CLUES_EPOCH_P_VALUE => defined(epoch.test, UNTESTED)?.log_p.exp(),
+            CLUES_EPOCH_MC_ERROR => defined(epoch.s.monte_carlo, ONE_TREE)?.error,
+            CLUES_EPOCH_MC_LOWER => defined(epoch.s.monte_carlo, ONE_TREE)?.interval.lower,
+            CLUES_EPOCH_MC_UPPER => defined(epoch.s.monte_carlo, ONE_TREE)?.interval.upper,
+            CLUES_EPOCH_CORRECTED => defined(epoch.s.monte_carlo, ONE_TREE)?.corrected,
             _ => Err(Error::argument("field", format!("{field} is not a CLUES_EPOCH_ field")))?,
         })
     })
 }
 
 const MONOMORPHIC: &str = "the allele does not vary in the data";
+const UNTESTED: &str = "the allele does not vary, or a fitted onset or dominance needs simulations";
+const ONE_TREE: &str = "that needs several trees";
 
-fn defined(value: Option<f64>, reason: &str) -> Result<f64, Failure> {
+fn defined<T>(value: Option<T>, reason: &str) -> Result<T, Failure> {
     value.ok_or_else(|| {
         Failure(CLUES_ERROR_UNDEFINED, format!("the fit has no such value: {reason}"))
     })

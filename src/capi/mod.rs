@@ -10,6 +10,7 @@ mod context;
 mod fit;
 mod posterior;
 mod series;
+mod simulation;
 mod source;
 
 use libc::c_char;

@@ -8,19 +8,55 @@ use crate::{Averaging, Posterior};
 /// on its context.
 pub struct clues_posterior(Posterior);
 
-/// Infers the trajectory under one of the `epochs` values in `s` for each epoch. With NULL and 0,
+/// Infers the trajectory under one of the `count` values in `s` for each parameter. With NULL and 0,
 /// it is averaged over s instead, by the likelihood.
 #[unsafe(no_mangle)]
 unsafe extern "C" fn clues_trajectory(
     context: Option<&mut clues_context>,
     s: *const f64,
-    epochs: usize,
+    count: usize,
     posterior: *mut *mut clues_posterior,
 ) -> clues_status {
     guard(|| {
-        let (s, out) = unsafe { (array(s, epochs, "s")?, Out::one(posterior, "posterior")?) };
+        let (s, out) = unsafe { (array(s, count, "s")?, Out::one(posterior, "posterior")?) };
         let averaging = if s.is_empty() { Averaging::Likelihood } else { Averaging::Fixed(s) };
-        out.set(handle(clues_posterior(given(context, "context")?.locus()?.trajectory(averaging)?)))
+        out.set(handle(clues_posterior(
+            given(context, "context")?.run(|locus| locus.trajectory(averaging))?,
+        )))
+    })
+}
+
+/// Draws whole trajectories from the posterior. `frequencies[i * generations + g]` is path i's in
+/// generation g, and `generations` is one more than the cutoff.
+#[unsafe(no_mangle)]
+unsafe extern "C" fn clues_draw_paths(
+    context: Option<&mut clues_context>,
+    seed: u64,
+    frequencies: *mut f64,
+    paths: usize,
+    generations: usize,
+) -> clues_status {
+    guard(|| {
+        let out =
+            unsafe { Out::array(frequencies, paths.saturating_mul(generations), "frequencies") }?;
+        out.fill(
+            given(context, "context")?
+                .run(|locus| locus.draw_paths(Averaging::Likelihood, paths, seed))?
+                .concat(),
+        )
+    })
+}
+
+/// The most likely trajectory, under the fitted selection and its heaviest tree.
+#[unsafe(no_mangle)]
+unsafe extern "C" fn clues_likeliest_path(
+    context: Option<&mut clues_context>,
+    frequencies: *mut f64,
+    generations: usize,
+) -> clues_status {
+    guard(|| {
+        let out = unsafe { Out::array(frequencies, generations, "frequencies") }?;
+        out.fill(given(context, "context")?.run(crate::Locus::likeliest_path)?)
     })
 }
 

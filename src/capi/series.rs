@@ -15,7 +15,7 @@ use crate::{Error, Result, Runtime, Series, Variant, formats};
 #[derive(Default)]
 pub struct clues_series {
     job: SeriesJob,
-    series: Series,
+    pub(super) series: Series,
     runtime: Runtime,
     /// Kept until the set-up changes.
     diffusion: Option<Diffusion>,
@@ -43,7 +43,7 @@ impl clues_series {
 }
 
 /// Applies a setter, which must change nothing if it fails.
-fn set(
+pub(super) fn set(
     series: Option<&mut clues_series>,
     change: impl FnOnce(&mut clues_series) -> Result<()>,
 ) -> clues_status {

@@ -11,6 +11,7 @@ enum Likelihoods {
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Sample {
     age: f64,
+    age_sd: f64,
     /// Scaled to a maximum of 1.
     likelihoods: Likelihoods,
 }
@@ -42,7 +43,7 @@ impl Sample {
                 ));
             }
         };
-        Ok(Self { age, likelihoods })
+        Ok(Self { age, age_sd: 0.0, likelihoods })
     }
 
     /// As [`Sample::new`], from natural logarithms.
@@ -71,6 +72,20 @@ impl Sample {
         Self::new(age, &likelihoods[..=ploidy])
     }
 
+    /// The same sample, with a normal error in its age of this standard deviation, in generations.
+    pub fn with_age_sd(self, age_sd: f64) -> Result<Self> {
+        if !(age_sd >= 0.0 && age_sd.is_finite()) {
+            let problem = format!("an age's standard deviation must be 0 or more, not {age_sd}");
+            return Err(Error::Evidence(problem));
+        }
+        Ok(Self { age_sd, ..self })
+    }
+
+    /// The same date, with another sample's likelihoods.
+    pub(crate) fn with_likelihoods_of(self, other: Self) -> Self {
+        Self { likelihoods: other.likelihoods, ..self }
+    }
+
     /// The same sample, with the two alleles' roles exchanged.
     pub(crate) fn swapped(mut self) -> Self {
         match &mut self.likelihoods {
@@ -83,12 +98,17 @@ impl Sample {
     /// One allele that was recorded as a diploid. None if it can only be a heterozygote.
     pub(crate) fn into_haploid(self) -> Option<Self> {
         let [ancestral, _, derived] = self.genotype_weights();
-        Self::new(self.age, &[ancestral, derived]).ok()
+        Some(self.with_likelihoods_of(Self::new(self.age, &[ancestral, derived]).ok()?))
     }
 
     /// In generations.
     pub fn age(&self) -> f64 {
         self.age
+    }
+
+    /// In generations; 0 if the age is exact.
+    pub fn age_sd(&self) -> f64 {
+        self.age_sd
     }
 
     /// Ancestral first, scaled to a maximum of 1.

@@ -24,6 +24,11 @@ impl EventKind {
         Self::Join,
     ];
 
+    pub fn as_str(self) -> &'static str {
+        ["derived_leaf", "ancestral_leaf", "derived_coalescence", "ancestral_coalescence", "join"]
+            [self as usize]
+    }
+
     /// The change in the numbers of derived and ancestral lineages.
     pub(crate) fn change(self) -> [f64; 2] {
         static CHANGES: [[f64; 2]; 5] = [[1., 0.], [0., 1.], [-1., 0.], [0., -1.], [-1., 0.]];

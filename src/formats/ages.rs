@@ -57,6 +57,8 @@ const AGES: &[&str] = &[
     "date",
     "t",
 ];
+const AGE_SDS: &[&str] =
+    &["agesd", "sd", "sdage", "generationsd", "yearssd", "timesd", "datesd", "ageerror"];
 const GROUPS: &[&str] =
     &["groupid", "group", "groupname", "population", "pop", "popid", "grouplabel"];
 const SEXES: &[&str] = &["molecularsex", "molsex", "geneticsex", "sex"];
@@ -71,6 +73,8 @@ pub struct Individual {
     pub person: Option<String>,
     /// In generations.
     pub age: Option<f64>,
+    /// The age's standard deviation, in generations; 0 if none is given.
+    pub age_sd: f64,
     pub group: Option<String>,
     pub sex: Option<Sex>,
     pub ploidy: Option<usize>,
@@ -98,6 +102,7 @@ pub struct AgeOptions {
     pub generation_time: Option<f64>,
     pub id_column: Option<String>,
     pub age_column: Option<String>,
+    pub age_sd_column: Option<String>,
     pub group_column: Option<String>,
 }
 
@@ -127,11 +132,14 @@ pub fn individuals_from_table(table: &Table, options: &AgeOptions) -> Result<Vec
         )
     };
     let id = column("id_column", &options.id_column, IDS, 0)?;
-    let ages = AgeColumn::new(
+    let mut ages = AgeColumn::new(
         table,
         column("age_column", &options.age_column, AGES, usize::from(id == 0))?,
         options.generation_time,
     )?;
+    if options.age_sd_column.is_some() {
+        ages.sd = Some(column("age_sd_column", &options.age_sd_column, AGE_SDS, 0)?);
+    }
     let group = match &options.group_column {
         Some(_) => Some(column("group_column", &options.group_column, GROUPS, 0)?),
         None => find(&table.header, None, GROUPS),
@@ -146,6 +154,7 @@ pub fn individuals_from_table(table: &Table, options: &AgeOptions) -> Result<Vec
         let individual = Individual {
             id: row.cell(id).to_owned(),
             age: cell(Some(ages.column)).map(|_| ages.of(table, row)).transpose()?,
+            age_sd: ages.sd_of(table, row)?,
             person: cell(person).map(|person| row.cell(person).to_owned()),
             group: cell(group).map(|group| row.cell(group).to_owned()),
             sex: sex.and_then(|sex| Sex::parse(row.cell(sex))),
@@ -190,7 +199,9 @@ pub(super) fn age_column(header: &[String]) -> Option<usize> {
 fn find(header: &[String], given: Option<&str>, usual: &[&str]) -> Option<usize> {
     let keys: Vec<String> = header.iter().map(|name| key(name)).collect();
     let matching = |pattern: &str| match pattern.strip_suffix('*') {
-        Some(prefix) => keys.iter().position(|name| name.starts_with(prefix)),
+        Some(prefix) => keys
+            .iter()
+            .position(|name| name.starts_with(prefix) && !AGE_SDS.contains(&name.as_str())),
         None => keys.iter().position(|name| name == pattern),
     };
     match given {
@@ -202,6 +213,9 @@ fn find(header: &[String], given: Option<&str>, usual: &[&str]) -> Option<usize>
 /// A column of ages, and its unit.
 pub(super) struct AgeColumn {
     pub column: usize,
+    /// Of their standard deviations, in the same unit unless its name has one.
+    pub sd: Option<usize>,
+    generation_time: Option<f64>,
     per_generation: f64,
     /// Whether its name or a generation time settles the unit.
     has_unit: bool,
@@ -236,10 +250,44 @@ impl AgeColumn {
         );
         Ok(Self {
             column,
+            sd: find(&table.header, None, AGE_SDS),
+            generation_time,
             per_generation: if in_generations { 1.0 } else { years },
             has_unit: in_generations || generation_time.is_some(),
             latest: if before_present { -100.0 } else { 0.0 },
         })
+    }
+
+    /// In generations; 0 where there is none.
+    pub fn sd_of(&self, table: &Table, row: &Row) -> Result<f64> {
+        let Some(column) = self.sd.filter(|&column| !row.is_missing(column)) else {
+            return Ok(0.0);
+        };
+        let per_generation = match key(&table.header[column]) {
+            name if name.contains("year") || name.contains("bp") => {
+                self.generation_time.ok_or_else(|| {
+                    Error::argument(
+                        "generation_time",
+                        "the ages' deviations are in years, so give it",
+                    )
+                })?
+            }
+            name if name.contains("gen") => 1.0,
+            // As when a table has both `age` and `generation`.
+            name if table
+                .column(|other| name.strip_suffix("sd") == Some(other))
+                .is_some_and(|own| own != self.column) =>
+            {
+                let problem = "has two columns of ages, so the deviations' unit is unclear; name them generation_sd or years_sd";
+                return Err(table.error(problem));
+            }
+            _ => self.per_generation,
+        };
+        match table.number(row, column)? {
+            sd if sd >= 0.0 && sd.is_finite() => Ok(sd / per_generation),
+            sd => Err(table
+                .error_at(row, format!("an age's standard deviation must be 0 or more, not {sd}"))),
+        }
     }
 
     /// In generations.

@@ -10,7 +10,9 @@ mod output;
 mod results;
 mod samples;
 mod series;
+mod simulated;
 mod table;
+mod tables;
 mod text;
 pub(crate) mod trees;
 
@@ -29,6 +31,10 @@ pub(crate) use series::generation;
 pub use series::{
     CountOptions, LongSeries, SERIES_TABLES, read_counts, series_table, trajectory_table,
 };
+pub use simulated::{simulated_table, write_counts, write_meta};
 pub use table::Table;
+pub use tables::{
+    comparison_table, estimates_table, paths_table, summary_table, surface_table, test_table,
+};
 pub(crate) use text::{listed, quoted};
 pub use trees::times::{read_times, write_times};

@@ -12,12 +12,13 @@ pub fn write_inference(out: &mut dyn Write, fit: &Fit) -> io::Result<()> {
     for i in 1..=fit.epochs.len() {
         write!(out, "\tEpoch{i}_start\tEpoch{i}_end\tSelectionMLE{i}")?;
     }
-    let tested = |text: String| if fit.log_p.is_some() { text } else { "NA".into() };
-    let minus_log10_p = fit.log_p.unwrap_or(0.0).abs() / std::f64::consts::LN_10;
-    write!(out, "\n{:.4}\t{}", fit.log_lr, tested(format!("{minus_log10_p:.4}")))?;
+    let minus_log10_p =
+        fit.log_p.map(|log_p| format!("{:.4}", log_p.abs() / std::f64::consts::LN_10));
+    let varies = |text: String| if fit.diagnostics.monomorphic { "NA".into() } else { text };
+    write!(out, "\n{:.4}\t{}", fit.log_lr, minus_log10_p.as_deref().unwrap_or("NA"))?;
     for epoch in &fit.epochs {
         let (start, end) = (epoch.generations.start, epoch.generations.end);
-        write!(out, "\t{start}\t{end}\t{}", tested(format!("{:.8}", epoch.s)))?;
+        write!(out, "\t{start}\t{end}\t{}", varies(format!("{:.8}", epoch.s.value)))?;
     }
     writeln!(out)
 }

@@ -62,15 +62,24 @@ pub fn samples_from_table(table: &Table, options: SampleOptions) -> Result<Vec<S
     match samples.iter().find(unexpected) {
         Some((row, sample)) if sample.ploidy() == 1 => Err(table.error_at(row, "a diploid needs an age and 3 likelihoods, but this row has 2; are these haplotypes?")),
         Some((row, _)) => Err(table.error_at(row, "a haplotype needs an age and 2 likelihoods, but this row has 3; are these diploid genotypes?")),
-        None => Ok(samples.into_iter().map(|(_, sample)| sample).collect()),
+        None => samples.into_iter().map(|(row, sample)| sample.with_age_sd(ages.sd_of(table, row)?)).collect(),
     }
 }
 
-/// Writes ages and likelihoods as [`read_samples`] and CLUES2 read them.
+/// Writes samples of one ploidy as [`read_samples`] reads them and, if their ages are exact, CLUES2 too.
 pub fn write_samples(out: &mut dyn Write, samples: &[Sample]) -> io::Result<()> {
+    let is_exact = samples.iter().all(|sample| sample.age_sd() == 0.0);
+    if !is_exact {
+        writeln!(
+            out,
+            "generation {} age_sd",
+            ["l0", "l1", "l2"][..=samples[0].ploidy()].join(" ")
+        )?;
+    }
     for sample in samples {
-        let logs: Vec<_> = sample.likelihoods().iter().map(|l| format!("{:.6}", l.ln())).collect();
-        writeln!(out, "{} {}", sample.age(), logs.join(" "))?;
+        let logs = sample.likelihoods().iter().map(|l| format!("{:.6}", l.ln()));
+        let cells: Vec<_> = logs.chain((!is_exact).then(|| sample.age_sd().to_string())).collect();
+        writeln!(out, "{} {}", sample.age(), cells.join(" "))?;
     }
     Ok(())
 }
@@ -139,7 +148,8 @@ fn from_counts(
         }
         for (copies, count) in [(1, derived), (0, total - derived)] {
             let sample = Sample::called(age, copies, 1).map_err(|e| table.error_at(row, e))?;
-            samples.extend(std::iter::repeat_n(sample, count));
+            samples
+                .extend(std::iter::repeat_n(sample.with_age_sd(ages.sd_of(table, row)?)?, count));
         }
     }
     Ok(samples)

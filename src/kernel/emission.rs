@@ -29,6 +29,24 @@ impl Features {
     }
 }
 
+/// Gauss-Hermite quadrature: standard normal deviates, and their weights.
+pub const DEVIATES: [(f64, f64); 5] = [
+    (-2.856_970_013_872_806, 0.011_257_411_327_720_7),
+    (-1.355_626_179_974_266, 0.222_075_922_005_612_6),
+    (0.0, 0.533_333_333_333_333_3),
+    (1.355_626_179_974_266, 0.222_075_922_005_612_6),
+    (2.856_970_013_872_806, 0.011_257_411_327_720_7),
+];
+
+/// A sample of uncertain age.
+#[derive(Clone, Copy)]
+pub struct Blurred {
+    pub likelihoods: [f64; 3],
+    /// For its age at each of the [`DEVIATES`], how far `logit x` then differs: the first number
+    /// plus the second times `x`.
+    pub shifts: [[f64; 2]; DEVIATES.len()],
+}
+
 /// So many samples' likelihoods, each at least `min(x, y)^2`, multiply without underflow.
 const SAMPLES_PER_LOG: usize = 12;
 
@@ -41,6 +59,7 @@ pub fn log_emission_with<S: Simd>(
     features: &[Features],
     coefficients: &[f64; 4],
     samples: &[[f64; 3]],
+    blurred: &[Blurred],
     logs: &mut Vec<Block>,
 ) -> f64 {
     logs.clear();
@@ -51,6 +70,13 @@ pub fn log_emission_with<S: Simd>(
             let mut product = Lanes::splat(simd, 1.0);
             for likelihoods in samples {
                 product = product * dot(simd, &features.genotypes, likelihoods);
+            }
+            log = log + product.ln();
+        }
+        for samples in blurred.chunks(SAMPLES_PER_LOG / 2) {
+            let mut product = Lanes::splat(simd, 1.0);
+            for sample in samples {
+                product = product * averaged(simd, features, sample);
             }
             log = log + product.ln();
         }
@@ -67,6 +93,21 @@ pub fn weigh_with<S: Simd>(simd: S, values: &mut [Block], logs: &[Block], shift:
     for (value, &log) in values.iter_mut().zip(logs) {
         *value = (Lanes(simd, *value) * (Lanes(simd, log) - Lanes::splat(simd, shift)).exp()).1;
     }
+}
+
+/// A sample's likelihood, averaged over the frequencies at the ages that it may have.
+#[inline(always)]
+fn averaged<S: Simd>(simd: S, features: &Features, sample: &Blurred) -> Lanes<S> {
+    let x = dot(simd, &features.genotypes, &[0.0, 0.5, 1.0]);
+    let y = dot(simd, &features.genotypes, &[1.0, 0.5, 0.0]);
+    let mut sum = Lanes::splat(simd, 0.0);
+    for ([shift, slope], (_, weight)) in sample.shifts.into_iter().zip(DEVIATES) {
+        let x = x * x.mul_add(Lanes::splat(simd, slope), Lanes::splat(simd, shift)).exp();
+        let genotypes = [(y * y).1, (x * (y + y)).1, (x * x).1];
+        let likelihood = dot(simd, &genotypes, &sample.likelihoods) / ((x + y) * (x + y));
+        sum = likelihood.mul_add(Lanes::splat(simd, weight), sum);
+    }
+    sum
 }
 
 #[inline(always)]

@@ -21,7 +21,7 @@ pub use band::{Band, multiply};
 pub use batch::{
     Cuboid, Rows, Shape, Sweep, add_counts, average, expect, exponentiate, fill, observe,
 };
-pub use emission::{Features, log_emission, weigh};
+pub use emission::{Blurred, DEVIATES, Features, log_emission, weigh};
 pub use lanes::{Block, WIDTH};
 pub use tail::log_multiply;
 pub use window::{Scale, Window};

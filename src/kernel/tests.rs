@@ -122,8 +122,8 @@ proptest! {
         let features = [Features::new(Block(x))];
         let mut logs = [Vec::new(), Vec::new()];
         let tops = [
-            log_emission(&features, &coefficients, &samples, &mut logs[0]),
-            emission::log_emission_with(pulp::Scalar, &features, &coefficients, &samples, &mut logs[1]),
+            log_emission(&features, &coefficients, &samples, &[], &mut logs[0]),
+            emission::log_emission_with(pulp::Scalar, &features, &coefficients, &samples, &[], &mut logs[1]),
         ];
         let expected = x.map(|x| {
             let ([a, b, c, d], y) = (coefficients, 1.0 - x);

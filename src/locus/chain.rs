@@ -5,8 +5,10 @@ use std::sync::OnceLock;
 
 use super::Model;
 use super::emission::{Emission, Emissions, Observed};
+use super::forces::Forces;
 use super::message::{Message, Reach, Scratch};
 use super::timeline::Timeline;
+use crate::kernel::Blurred;
 use crate::wright_fisher::{Grid, Transition};
 use crate::{Error, Evidence, PresentFrequency, Result, Runtime, Selection, limits};
 
@@ -33,7 +35,7 @@ pub struct Chain {
     pub emissions: Emissions,
     /// The present's grid, then each span's.
     pub grids: Vec<Grid>,
-    dominance: f64,
+    epochs: Vec<Range<usize>>,
     /// Whether the present frequency is maximised over.
     free_start: bool,
     /// Two passes that differ by less than this agree.
@@ -90,7 +92,7 @@ impl Chain {
         Ok(Self {
             depths: LADDER.map(|(_, depth)| depth + (timeline.steps() as f64).ln()),
             free_start: free_start && purpose != Purpose::Posterior,
-            dominance: model.dominance,
+            epochs: epochs.to_vec(),
             runtime: runtime.clone(),
             timeline,
             emissions,
@@ -99,10 +101,10 @@ impl Chain {
         })
     }
 
-    /// The chain with a selection coefficient for each epoch.
-    pub fn under<'a>(&'a self, s: &'a [f64]) -> Process<'a> {
+    pub fn under(&self, forces: Forces) -> Process<'_> {
         let transitions = self.timeline.spans.iter().map(|_| Default::default()).collect();
-        Process { chain: self, s, transitions }
+        let blurred = self.emissions.blurred.iter().map(|sample| forces.blur(sample, &self.epochs));
+        Process { chain: self, blurred: blurred.collect(), forces, transitions }
     }
 
     /// The index into `grids` of a node's grid.
@@ -140,9 +142,10 @@ fn precisions(timeline: &Timeline, emissions: &[Emission], alleles: &[f64]) -> (
 /// A chain under given selection. Its transitions are made when first used, and shared.
 pub struct Process<'a> {
     pub chain: &'a Chain,
-    s: &'a [f64],
-    /// For each span: the step onto its grid, and the steps within it.
-    transitions: Vec<[OnceLock<Transition<'a>>; 2]>,
+    forces: Forces,
+    blurred: Vec<Blurred>,
+    /// For each span: the step onto its grid; then those within it after the onset, at it, and before it.
+    transitions: Vec<[OnceLock<Transition<'a>>; 4]>,
 }
 
 impl<'a> Process<'a> {
@@ -190,7 +193,7 @@ impl<'a> Process<'a> {
             if node > 0 {
                 message.step_forward(self.transition(node - 1), chain.grid(node), scratch);
             }
-            message.emit(emission, &chain.emissions.uncertain, chain.grid(node), scratch);
+            message.emit(emission, self.samples(), chain.grid(node), scratch);
             visit(&message)?;
         }
         Ok(message.log_total(chain.grid(emissions.len() - 1), |_| 1.0))
@@ -203,7 +206,7 @@ impl<'a> Process<'a> {
         let mut message = Message::new(&vec![1.0; oldest.frequencies.len()], oldest, reach);
         for (node, emission) in emissions.iter().enumerate().rev() {
             chain.runtime.check()?;
-            message.emit(emission, &chain.emissions.uncertain, chain.grid(node), scratch);
+            message.emit(emission, self.samples(), chain.grid(node), scratch);
             if node > 0 {
                 message.step_backward(
                     self.transition(node - 1),
@@ -219,18 +222,38 @@ impl<'a> Process<'a> {
         })
     }
 
+    /// The samples that emissions refer to.
+    pub fn samples(&self) -> (&[[f64; 3]], &[Blurred]) {
+        (&self.chain.emissions.uncertain, &self.blurred)
+    }
+
+    /// The selection in a step, and its length in generations.
+    pub fn selection(&self, step: usize) -> (Selection, f64) {
+        let span = &self.chain.timeline.spans[self.chain.timeline.span_of[step]];
+        (
+            Selection { s: self.forces.s[span.epoch] * self.share(step), h: self.forces.h },
+            span.stride,
+        )
+    }
+
+    /// How much of a step is after the onset.
+    fn share(&self, step: usize) -> f64 {
+        let span = &self.chain.timeline.spans[self.chain.timeline.span_of[step]];
+        self.forces.share(span.start + (step - span.steps.start) as f64 * span.stride, span.stride)
+    }
+
     pub fn transition(&self, step: usize) -> &Transition<'a> {
-        let chain = self.chain;
-        let index = chain.timeline.span_of[step];
-        let span = &chain.timeline.spans[index];
-        self.transitions[index][usize::from(step > span.steps.start)].get_or_init(|| {
-            let selection = Selection { s: self.s[span.epoch], h: chain.dominance };
-            Transition::new(
-                chain.grid(step),
-                chain.grid(step + 1),
-                |x| selection.rewind(x, span.stride),
-                &chain.depths,
-            )
+        let (chain, span) = (self.chain, self.chain.timeline.span_of[step]);
+        let kind = match self.share(step) {
+            _ if step == chain.timeline.spans[span].steps.start => 0,
+            1.0 => 1,
+            0.0 => 3,
+            _ => 2,
+        };
+        self.transitions[span][kind].get_or_init(|| {
+            let (selection, stride) = self.selection(step);
+            let mean = |x: f64| selection.rewind(x, stride);
+            Transition::new(chain.grid(step), chain.grid(step + 1), mean, &chain.depths)
         })
     }
 }

@@ -14,8 +14,9 @@ pub struct Emission {
     pub coefficients: [f64; 4],
     /// plus this,
     pub constant: f64,
-    /// plus the log-likelihoods of these of [`Emissions::uncertain`].
+    /// plus the log-likelihoods of these of [`Emissions::uncertain`] and [`Emissions::blurred`].
     pub uncertain: Range<usize>,
+    pub blurred: Range<usize>,
     /// At loss and at fixation.
     pub ends: [f64; 2],
     /// The mutation had not arisen yet, so only loss is possible.
@@ -45,6 +46,8 @@ pub struct Emissions {
     nodes: Vec<Emission>,
     /// Genotype weights of the samples that are not certain calls, in order of age.
     pub uncertain: Vec<[f64; 3]>,
+    /// The samples whose ages are uncertain, in order of age.
+    pub blurred: Vec<Sample>,
     /// The alleles sampled at each node.
     pub alleles: Vec<f64>,
     /// The oldest node with a sample that certainly carries the derived allele.
@@ -62,26 +65,36 @@ impl Emissions {
             .filter_map(|s| Some((node_of(s)?, s.ploidy(), s.genotype_weights(), s)))
             .collect();
         // A total order, so that the rows' order cannot change even the last digit.
-        placed.sort_by_key(|&(node, ploidy, weights, _)| (node, ploidy, weights.map(f64::to_bits)));
+        placed.sort_by_key(|&(node, ploidy, weights, sample)| {
+            let date =
+                if sample.age_sd() > 0.0 { [sample.age(), sample.age_sd()] } else { [0.0; 2] };
+            (node, ploidy, weights.map(f64::to_bits), date.map(f64::to_bits))
+        });
 
         let mut nodes = vec![Emission::default(); timeline.steps() + 1];
-        let (mut uncertain, mut alleles) = (Vec::new(), vec![0.0; nodes.len()]);
+        let (mut uncertain, mut blurred) = (Vec::new(), Vec::new());
+        let mut alleles = vec![0.0; nodes.len()];
         for (node, ploidy, weights, sample) in placed {
-            let emission = &mut nodes[node];
+            let (emission, is_dated) = (&mut nodes[node], sample.age_sd() == 0.0 || node == 0);
             alleles[node] += ploidy as f64;
-            if let Some(copies) = sample.certain_copies() {
+            if let Some(copies) = sample.certain_copies().filter(|_| is_dated) {
                 emission.observe([copies as f64, (ploidy - copies) as f64]);
                 emission.constant += if (copies, ploidy) == (1, 2) { 2f64.ln() } else { 0.0 };
-            } else {
+                continue;
+            }
+            if is_dated {
                 uncertain.push(weights);
                 emission.uncertain =
                     uncertain.len() - emission.uncertain.len() - 1..uncertain.len();
-                emission.ends =
-                    [emission.ends[0] + weights[0].ln(), emission.ends[1] + weights[2].ln()];
+            } else {
+                blurred.push(*sample);
+                emission.blurred = blurred.len() - emission.blurred.len() - 1..blurred.len();
             }
+            emission.ends =
+                [emission.ends[0] + weights[0].ln(), emission.ends[1] + weights[2].ln()];
         }
         let last_carrier = nodes.iter().rposition(|node| node.ends[0] == NEVER).unwrap_or(0);
-        Self { frequency, nodes, uncertain, alleles, last_carrier }
+        Self { frequency, nodes, uncertain, blurred, alleles, last_carrier }
     }
 
     /// Whether a sample carries the allele before this tree lets it exist.

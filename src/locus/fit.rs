@@ -4,9 +4,10 @@ use std::ops::Range;
 
 use ndarray::Array2;
 
-use super::{Locus, checks};
+use super::importance::MonteCarlo;
+use super::{Locus, Setting, checks};
 use crate::error::require;
-use crate::stats::{self, Goal, Interval, Summit, Surface};
+use crate::stats::{self, Interval, Summit};
 use crate::{EventKind, GeneTree, Result};
 
 /// The level of the intervals that every fit carries.
@@ -20,32 +21,68 @@ pub struct Fit {
     pub allele: Option<String>,
     /// From the present back.
     pub epochs: Vec<Epoch>,
-    /// Of the coefficients, from the curvature. An epoch with none has no entries.
+    /// The dominance, if it is fitted.
+    pub dominance: Option<Estimate>,
+    /// When selection began, in generations, if that is fitted.
+    pub onset: Option<Estimate>,
+    /// Of the parameters, from the curvature. One with none has no entries.
     pub covariance: Array2<Option<f64>>,
     /// At the estimate, on the scale of [`Locus::log_likelihood`].
     pub log_likelihood: f64,
     /// The log-likelihood at the estimate less that at `s = 0`.
     pub log_lr: f64,
-    /// The natural log of the chi-squared p-value; none if the allele does not vary.
+    /// The natural log of the p-value: from chi-squared or, with a fitted dominance or onset, from
+    /// any simulations. None without those, or if the allele does not vary.
     pub log_p: Option<f64>,
+    pub simulated: Option<SimulatedTest>,
     pub diagnostics: Diagnostics,
 }
 
-#[derive(Clone, Debug, PartialEq)]
+/// One parameter, fitted.
+#[derive(Clone, Copy, Debug, PartialEq)]
 #[non_exhaustive]
-pub struct Epoch {
-    pub generations: Range<usize>,
-    pub s: f64,
+pub struct Estimate {
+    pub value: f64,
     /// None where the likelihood does not curve down.
     pub se: Option<f64>,
     /// The 95% profile interval, cut off at the bounds of the search.
     pub interval: Interval,
     /// The estimate lies on a bound of the search.
     pub at_bound: bool,
-    /// The interval holds 0, and reaches a bound on which the estimate does not lie.
-    pub unidentified: bool,
     /// The interval reaches a bound.
     pub cut_off: bool,
+    /// With several trees: how much the estimate owes to which of them were drawn.
+    pub monte_carlo: Option<MonteCarlo>,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct Epoch {
+    pub generations: Range<usize>,
+    pub s: Estimate,
+    /// The interval holds 0, and reaches a bound on which the estimate does not lie.
+    pub unidentified: bool,
+    /// The test of this epoch's `s = 0`, with the other parameters free. None where chi-squared does
+    /// not hold, because a dominance or an onset would then mean nothing.
+    pub test: Option<Test>,
+}
+
+/// A likelihood-ratio test with one degree of freedom.
+#[derive(Clone, Copy, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct Test {
+    pub log_lr: f64,
+    /// The natural log of the p-value.
+    pub log_p: f64,
+}
+
+/// The share of neutral data sets whose `log_lr` is as large.
+#[derive(Clone, Copy, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct SimulatedTest {
+    pub p_value: f64,
+    /// How many were fitted. That is fewer than were asked for if `p_value` is plainly large.
+    pub simulations: usize,
 }
 
 #[derive(Clone, Debug, PartialEq)]
@@ -59,6 +96,10 @@ pub struct Diagnostics {
     pub trees_ruled_out: usize,
     /// `1 / sum(w^2)` over the trees' weights at the estimate; none without trees.
     pub effective_trees: Option<f64>,
+    /// The shape of the Pareto tail of those weights; none with fewer than 25 trees.
+    pub pareto_k: Option<f64>,
+    /// With several trees, the Monte Carlo error of `log_lr`.
+    pub log_lr_error: Option<f64>,
     /// Samples within the cutoff.
     pub samples: usize,
     /// Samples older than the cutoff.
@@ -84,13 +125,18 @@ pub enum Status {
 }
 
 impl Fit {
-    /// Twice `log_lr`: chi-squared under neutrality, with a degree of freedom for each epoch.
+    /// Twice `log_lr`.
     pub fn statistic(&self) -> f64 {
         2.0 * self.log_lr
     }
 
+    /// Each epoch's `s`, then any dominance and any onset.
+    pub fn estimates(&self) -> impl Iterator<Item = &Estimate> {
+        self.epochs.iter().map(|epoch| &epoch.s).chain(&self.dominance).chain(&self.onset)
+    }
+
     pub fn coefficients(&self) -> Vec<f64> {
-        self.epochs.iter().map(|epoch| epoch.s).collect()
+        self.estimates().map(|estimate| estimate.value).collect()
     }
 
     pub fn status(&self) -> Status {
@@ -98,7 +144,15 @@ impl Fit {
             d if d.monomorphic => Status::Monomorphic,
             d if !d.converged => Status::NotConverged,
             _ if self.epochs.iter().any(|epoch| epoch.unidentified) => Status::Unidentified,
-            _ if self.epochs.iter().any(|epoch| epoch.at_bound) => Status::AtBound,
+            _ if self
+                .epochs
+                .iter()
+                .map(|epoch| &epoch.s)
+                .chain(&self.dominance)
+                .any(|e| e.at_bound) =>
+            {
+                Status::AtBound
+            }
             d if d.rests_on_few_trees() => Status::FewTrees,
             _ => Status::Ok,
         }
@@ -106,139 +160,181 @@ impl Fit {
 }
 
 impl Diagnostics {
-    /// Whether fewer than ten trees, and fewer than half of them, carry the weight.
+    /// Whether fewer than ten trees, and fewer than half of them, carry the weight; or fewer than
+    /// half do, and the weights' tail is too heavy for their mean to settle.
     pub fn rests_on_few_trees(&self) -> bool {
-        self.effective_trees
-            .is_some_and(|effective| effective < (self.trees as f64 / 2.0).min(10.0))
+        let is_heavy = self.pareto_k.is_some_and(|k| k > 0.7);
+        self.effective_trees.is_some_and(|effective| {
+            effective < self.trees as f64 / 2.0 && (effective < 10.0 || is_heavy)
+        })
     }
 }
 
 impl Locus {
     /// Maximises the likelihood over `|s| <= s_max` in every epoch, and tests it against `s = 0`.
     pub fn fit(&self) -> Result<Fit> {
-        let (bound, monomorphic) = (self.model.s_max, self.is_monomorphic());
-        let mut best = self.summits()?[0].clone();
-        let zero = vec![0.0; best.at.len()];
-        let neutral = self.height(&zero)?;
-        // On a flat surface only rounding would pick the estimate.
-        if best.height < neutral + 1e-5 {
-            best.at = zero;
-        }
+        let (parameters, bound) = (&self.parameters, self.model.s_max);
+        let (best, monomorphic) = (self.best()?, self.is_monomorphic());
         let terms = self.terms(&best.at)?;
         let log_likelihood = self.mean(&terms);
-        let log_lr = (log_likelihood - neutral).max(0.0);
-        let covariance = stats::covariance(&best.information, 1e-3 / bound.powi(2));
+        let log_lr = self.log_lr()?;
+        let mut covariance = stats::covariance(&best.information, 1e-3 / bound.powi(2));
+        for ((i, j), entry) in covariance.indexed_iter_mut() {
+            *entry = entry
+                .map(|c| c * parameters.slope(i, best.at[i]) * parameters.slope(j, best.at[j]));
+        }
+        let spans = self.spans(LEVEL)?;
+        let mut diagnostics = self.diagnostics(&terms, best.converged, monomorphic);
+        let importance =
+            self.importance(&best, &terms, &spans, diagnostics.rests_on_few_trees())?;
 
-        let epochs = self.intervals(LEVEL)?.into_iter().enumerate().map(|(i, interval)| {
-            let s = best.at[i];
-            Epoch {
+        let estimate = |i: usize| Estimate {
+            value: parameters.value(i, best.at[i]),
+            se: covariance[[i, i]].map(f64::sqrt),
+            interval: self.valued(i, spans[i]),
+            at_bound: best.at[i].abs() >= bound,
+            cut_off: spans[i].lower <= -bound || spans[i].upper >= bound,
+            monte_carlo: importance.as_ref().map(|importance| importance.parameters[i]),
+        };
+        let epoch = |&i: &usize| {
+            let (s, Interval { lower, upper }) = (estimate(i), spans[i]);
+            Ok(Epoch {
                 generations: self.epochs[i].clone(),
+                unidentified: (lower..=upper).contains(&0.0)
+                    && [lower, upper].iter().any(|&end| end.abs() >= bound && end != s.value),
+                test: self.epoch_test(&best, i, log_lr)?,
                 s,
-                se: covariance[[i, i]].map(f64::sqrt),
-                interval,
-                at_bound: s.abs() >= bound,
-                unidentified: (interval.lower..=interval.upper).contains(&0.0)
-                    && [interval.lower, interval.upper]
-                        .iter()
-                        .any(|&end| end.abs() >= bound && end != s),
-                cut_off: interval.lower <= -bound || interval.upper >= bound,
-            }
-        });
+            })
+        };
+        let extra = |name: &str| {
+            let place = parameters.extras.iter().position(|extra| extra.name == name);
+            place.map(|i| estimate(parameters.epochs + i))
+        };
+        diagnostics.log_lr_error = importance.as_ref().map(|importance| importance.log_lr_error);
         Ok(Fit {
             allele: self.model.allele.clone(),
-            epochs: epochs.collect(),
-            log_p: (!monomorphic)
-                .then(|| stats::chi_squared_log_p(2.0 * log_lr, self.epochs.len())),
-            diagnostics: self.diagnostics(&terms, best.converged, monomorphic),
+            epochs: self.runtime.map(&(0..parameters.epochs).collect::<Vec<_>>(), epoch)?,
+            dominance: extra("h"),
+            onset: extra("onset"),
+            log_p: (!monomorphic && parameters.extras.is_empty())
+                .then(|| stats::chi_squared_log_p(2.0 * log_lr, parameters.epochs)),
+            simulated: None,
+            diagnostics,
             covariance,
             log_likelihood,
             log_lr,
         })
     }
 
-    /// Each epoch's profile-likelihood interval, cut off at `s_max`.
+    /// The log-likelihood at its maximum, less that at `s = 0`.
+    pub fn log_lr(&self) -> Result<f64> {
+        Ok((self.best()?.height - self.neutral_height()?).max(0.0))
+    }
+
+    /// Each parameter's profile-likelihood interval, cut off at the bounds of the search.
     pub fn intervals(&self, level: f64) -> Result<Vec<Interval>> {
-        Interval::check_level(level)?;
-        if self.is_monomorphic() {
-            let (lower, upper) = (-self.model.s_max, self.model.s_max);
-            return Ok(vec![Interval { lower, upper }; self.epochs.len()]);
-        }
-        self.surface(&|s| self.height(s)).intervals(self.summits()?, level)
+        Ok(self
+            .spans(level)?
+            .into_iter()
+            .enumerate()
+            .map(|(i, span)| self.valued(i, span))
+            .collect())
     }
 
-    /// The log-likelihood with one epoch's `s` at each of `values`, maximised over the others.
-    pub fn profile(&self, epoch: usize, values: &[f64]) -> Result<Vec<f64>> {
-        require!(epoch < self.epochs.len(), "epoch", "the model has only {}", self.epochs.len());
-        let (height, best) = (|s: &[f64]| self.height(s), &self.summits()?[0]);
-        self.runtime.map(values, |&s| {
-            self.model.check_coefficients(&vec![s; self.epochs.len()])?;
-            Ok(self.surface(&height).profile(best, epoch, s)?.height)
-        })
-    }
-
-    pub(super) fn surface<'a>(
-        &'a self,
-        height: &'a (dyn Fn(&[f64]) -> Result<f64> + Sync),
-    ) -> Surface<'a> {
-        Surface { height, bound: self.model.s_max, runtime: &self.runtime }
-    }
-
-    pub(super) fn summits(&self) -> Result<&[Summit]> {
-        if let Some(summits) = self.summits.get() {
-            return Ok(summits);
-        }
-        let summits = if self.is_monomorphic() {
-            let (at, information) =
-                (vec![0.0; self.epochs.len()], Array2::zeros([self.epochs.len(); 2]));
-            vec![Summit { height: self.height(&at)?, at, information, converged: true }]
-        } else {
-            let height = |s: &[f64]| self.height(s);
-            let climb = |guess: &Summit| {
-                self.surface(&height).climb(&guess.at, &guess.information, Goal::Exact)
-            };
-            let mut summits = self.runtime.map(&self.guesses()?, climb)?;
-            summits.sort_by(|a, b| b.height.total_cmp(&a.height));
-            summits
-        };
-        Ok(self.summits.get_or_init(|| summits))
-    }
-
-    /// Where to climb from: the sketch's peaks with one `s` throughout, then with each epoch's free.
-    fn guesses(&self) -> Result<Vec<Summit>> {
-        let height = |s: &[f64]| self.sketched_height(s);
-        let (sketch, epochs) = (self.surface(&height), self.epochs.len());
-        let finest = self.exact.timeline.information_limit().sqrt().recip();
-        let shared =
-            sketch.survey(|s| vec![s; epochs], 0.0, finest)?.into_iter().map(|peak| Summit {
-                at: vec![peak.at; epochs],
-                height: peak.height,
-                information: Array2::eye(epochs) * peak.curvature / epochs as f64,
-                converged: false,
-            });
-        if epochs == 1 {
-            return Ok(shared.collect());
-        }
-        let climb =
-            |from: &Summit| sketch.climb(&from.at, &from.information, Goal::Height { held: None });
-        self.runtime.map(&shared.collect::<Vec<_>>(), |start| {
-            let mut summit = climb(start)?;
-            for epoch in 0..epochs {
-                let line = |s: f64| {
-                    let mut at = summit.at.clone();
-                    at[epoch] = s;
-                    at
-                };
-                let peak = sketch.survey(line, summit.at[epoch], finest * epochs as f64)?[0];
-                if peak.height > summit.height + 0.02 {
-                    summit.at[epoch] = peak.at;
-                    summit = climb(&summit)?;
-                }
+    /// The log-likelihood with one parameter at each of `values`, maximised over the others.
+    pub fn profile(&self, parameter: usize, values: &[f64]) -> Result<Vec<f64>> {
+        let count = self.parameters.count();
+        require!(parameter < count, "parameter", "the model has only {count}");
+        let (height, summits) = (|at: &[f64]| self.height(at), self.summits()?);
+        self.runtime.map(values, |&value| {
+            let mut start = &summits[0];
+            let coordinate = self.parameters.coordinate(parameter, value)?;
+            if parameter < self.epochs.len() {
+                self.model.check_coefficients(&vec![value; self.epochs.len()])?;
+            } else {
+                let distance = |summit: &Summit| (summit.at[parameter] - coordinate).abs();
+                start = summits
+                    .iter()
+                    .min_by(|a, b| distance(a).total_cmp(&distance(b)))
+                    .unwrap_or(start);
             }
-            Ok(summit)
+            Ok(self.surface(&height).profile(start, parameter, coordinate)?.height)
         })
     }
 
-    fn is_monomorphic(&self) -> bool {
+    /// The last two parameters' values and the `log_lr`, on a grid of so many `points` a side around
+    /// their intervals. Any other parameters keep their estimates.
+    pub fn landscape(&self, points: usize) -> Result<Vec<[f64; 3]>> {
+        let (count, bound) = (self.parameters.count(), self.model.s_max);
+        require!(
+            count > 1,
+            "surface",
+            "needs two parameters: fit the dominance, an onset or two epochs"
+        );
+        require!((2..=1000).contains(&points), "points", "must be from 2 to 1000, not {points}");
+        let (best, spans, neutral) = (self.best()?, self.spans(LEVEL)?, self.neutral_height()?);
+        let along = |i: usize, step: usize| {
+            let margin = 0.6 * (spans[i].upper - spans[i].lower);
+            let (low, high) =
+                ((spans[i].lower - margin).max(-bound), (spans[i].upper + margin).min(bound));
+            low + (high - low) * step as f64 / (points - 1) as f64
+        };
+        self.runtime.map(&(0..points * points).collect::<Vec<_>>(), |cell| {
+            let ([i, j], mut at) = ([count - 2, count - 1], best.at.clone());
+            (at[i], at[j]) = (along(i, cell / points), along(j, cell % points));
+            Ok([
+                self.parameters.value(i, at[i]),
+                self.parameters.value(j, at[j]),
+                self.height(&at)? - neutral,
+            ])
+        })
+    }
+
+    /// The maximum. On a flat surface only rounding would pick it, so there it is neutrality.
+    pub(super) fn best(&self) -> Result<Summit> {
+        let (best, neutral) = (self.summits()?[0].clone(), self.neutral_height()?);
+        Ok(match best.height < neutral + 1e-5 {
+            true => Summit { at: self.parameters.plain(0.0), height: neutral, ..best },
+            false => best,
+        })
+    }
+
+    fn neutral_height(&self) -> Result<f64> {
+        super::likelihood::cached(&self.neutral, || self.height(&self.parameters.plain(0.0)))
+    }
+
+    /// The intervals, in the search's coordinates.
+    pub(super) fn spans(&self, level: f64) -> Result<Vec<Interval>> {
+        Interval::check_level(level)?;
+        let whole = Interval { lower: -self.model.s_max, upper: self.model.s_max };
+        if self.is_monomorphic() {
+            return Ok(vec![whole; self.parameters.count()]);
+        }
+        self.surface(&|at| self.height(at)).intervals(self.summits()?, level)
+    }
+
+    pub(super) fn valued(&self, i: usize, span: Interval) -> Interval {
+        let [lower, upper] = [span.lower, span.upper].map(|end| self.parameters.value(i, end));
+        Interval { lower, upper }
+    }
+
+    fn epoch_test(&self, best: &Summit, epoch: usize, whole_log_lr: f64) -> Result<Option<Test>> {
+        let is_needed = self.epochs.len() == 1 && !self.parameters.extras.is_empty()
+            || epoch + 1 == self.epochs.len() && self.model.onset == Setting::Fitted;
+        if is_needed || self.is_monomorphic() {
+            return Ok(None);
+        }
+        let log_lr = match self.epochs.len() {
+            1 => whole_log_lr,
+            _ => {
+                best.height - self.surface(&|at| self.height(at)).profile(best, epoch, 0.0)?.height
+            }
+        }
+        .clamp(0.0, whole_log_lr);
+        Ok(Some(Test { log_lr, log_p: stats::chi_squared_log_p(2.0 * log_lr, 1) }))
+    }
+
+    pub(crate) fn is_monomorphic(&self) -> bool {
         checks::is_monomorphic(self.model.frequency, &self.evidence, self.cutoff())
     }
 
@@ -263,6 +359,8 @@ impl Locus {
             trees: trees.len(),
             trees_ruled_out: trees.len().saturating_sub(self.draws.len()),
             effective_trees: (!trees.is_empty()).then(effective_trees),
+            pareto_k: stats::pareto_k(terms),
+            log_lr_error: None,
             samples: samples.len() - samples_left_out,
             samples_left_out,
             leaves_left_out: left_out(true),

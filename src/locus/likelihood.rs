@@ -5,6 +5,8 @@ use std::sync::OnceLock;
 
 use super::chain::{Chain, Process, Purpose};
 use super::emission::Observed;
+use super::forces::Forces;
+use super::parameters::Parameters;
 use super::{Model, checks};
 use crate::stats::{Summit, log_sum};
 use crate::{Error, Evidence, GeneTree, Result, Runtime, Sample};
@@ -19,7 +21,8 @@ pub struct Locus {
     pub(super) model: Model,
     pub(super) evidence: Evidence,
     pub(super) epochs: Vec<Range<usize>>,
-    pub(super) runtime: Runtime,
+    pub(super) parameters: Parameters,
+    pub(crate) runtime: Runtime,
     pub(super) exact: Chain,
     /// The chain in longer steps, if that saves work. It finds peaks and heavy trees.
     pub(super) sketch: Option<Chain>,
@@ -27,6 +30,8 @@ pub struct Locus {
     pub(super) draws: Vec<Draw>,
     /// The likelihood's local maxima, best first.
     pub(super) summits: OnceLock<Vec<Summit>>,
+    /// The log-likelihood at `s = 0`.
+    pub(super) neutral: OnceLock<f64>,
 }
 
 /// One term of the importance sum.
@@ -49,7 +54,8 @@ impl Locus {
         let chain = |purpose: Purpose| Chain::new(&model, &epochs, &evidence, purpose, runtime);
         let exact = chain(Purpose::Likelihood)?;
         // Selection must not move a rare allele by more than its own frequency in one step.
-        let strongest = model.s_max * model.dominance.abs().max((1.0 - model.dominance).abs());
+        let [least, most] = model.dominances();
+        let strongest = model.s_max * most.abs().max((1.0 - least).abs());
         let stride = (0.8 / strongest).min(cutoff as f64 / 24.0).min(32.0);
         let sketch = (stride >= 2.0).then(|| chain(Purpose::Search { stride })).transpose()?;
         let sketch = sketch.filter(|sketch| 2 * sketch.timeline.steps() <= cutoff);
@@ -67,7 +73,19 @@ impl Locus {
             ));
         }
         let (runtime, summits) = (runtime.clone(), OnceLock::new());
-        Ok(Self { model, evidence, epochs, runtime, exact, sketch, draws, summits })
+        let parameters = Parameters::new(&model, &epochs);
+        Ok(Self {
+            model,
+            evidence,
+            epochs,
+            parameters,
+            runtime,
+            exact,
+            sketch,
+            draws,
+            summits,
+            neutral: OnceLock::new(),
+        })
     }
 
     pub fn model(&self) -> &Model {
@@ -87,27 +105,36 @@ impl Locus {
         self.exact.timeline.steps()
     }
 
-    /// The log-likelihood with a selection coefficient for each epoch, up to a constant:
-    /// trees are relative to neutrality, and each sample to its likeliest genotype.
-    pub fn log_likelihood(&self, s: &[f64]) -> Result<f64> {
-        self.model.check_coefficients(s)?;
-        self.height(s)
+    /// The names of the parameters: `s`, or `s1`, `s2` and so on; then `h` and `onset` if they are fitted.
+    pub fn parameter_names(&self) -> Vec<String> {
+        self.parameters.names()
+    }
+
+    /// The log-likelihood with a value for each parameter, up to a constant: trees are relative
+    /// to neutrality, and each sample to its likeliest genotype.
+    pub fn log_likelihood(&self, point: &[f64]) -> Result<f64> {
+        self.height(&self.parameters.place(&self.model, point)?)
     }
 
     /// [`Locus::log_likelihood`] at many points, in parallel.
     pub fn log_likelihoods(&self, points: &[&[f64]]) -> Result<Vec<f64>> {
-        self.runtime.map(points, |s| self.log_likelihood(s))
+        self.runtime.map(points, |point| self.log_likelihood(point))
     }
 
-    pub(super) fn height(&self, s: &[f64]) -> Result<f64> {
-        Ok(self.mean(&self.terms(s)?))
+    pub(super) fn height(&self, place: &[f64]) -> Result<f64> {
+        Ok(self.mean(&self.terms(place)?))
     }
 
     /// Roughly [`Locus::height`], for a fraction of the work.
-    pub(super) fn sketched_height(&self, s: &[f64]) -> Result<f64> {
+    pub(super) fn sketched_height(&self, place: &[f64]) -> Result<f64> {
+        Ok(self.mean(&self.rough_terms(place)?))
+    }
+
+    /// Roughly [`Locus::terms`], for a fraction of the work.
+    pub(super) fn rough_terms(&self, place: &[f64]) -> Result<Vec<f64>> {
         match &self.sketch {
-            Some(sketch) => Ok(self.mean(&self.sketched_terms(sketch, s)?)),
-            None => self.height(s),
+            Some(sketch) => self.sketched_terms(sketch, &self.parameters.forces(place)),
+            None => self.terms(place),
         }
     }
 
@@ -119,17 +146,18 @@ impl Locus {
     ///
     /// Most of many trees weigh nothing. They are computed exactly from the heaviest down, until
     /// the rest would be light even if the sketch erred twice as much as it has been seen to.
-    pub(super) fn terms(&self, s: &[f64]) -> Result<Vec<f64>> {
-        let zero = vec![0.0; s.len()];
-        let (process, neutral) = (self.exact.under(s), self.exact.under(&zero));
+    pub(super) fn terms(&self, place: &[f64]) -> Result<Vec<f64>> {
+        let forces = &self.parameters.forces(place);
+        let (process, neutral) =
+            (self.exact.under(forces.clone()), self.exact.under(forces.neutralised()));
         let exact = |draw: &Draw| self.exact_term(draw, &process, &neutral);
-        if self.is_unity(s) {
+        if self.is_unity(forces) {
             return Ok(vec![0.0; self.draws.len()]);
         }
         let Some(sketch) = self.sketch.as_ref().filter(|_| self.draws.len() > FEWEST_EXACT) else {
             return self.runtime.map(&self.draws, exact);
         };
-        let mut terms = self.sketched_terms(sketch, s)?;
+        let mut terms = self.sketched_terms(sketch, forces)?;
         let mut order: Vec<usize> = (0..terms.len()).collect();
         order.sort_by(|&a, &b| terms[b].total_cmp(&terms[a]));
 
@@ -160,8 +188,8 @@ impl Locus {
     }
 
     /// Whether every term is a tree's neutral likelihood over itself.
-    fn is_unity(&self, s: &[f64]) -> bool {
-        self.evidence.samples.is_empty() && s.iter().all(|&s| s == 0.0)
+    fn is_unity(&self, forces: &Forces) -> bool {
+        self.evidence.samples.is_empty() && forces.is_neutral()
     }
 
     fn exact_term(&self, draw: &Draw, process: &Process, neutral: &Process) -> Result<f64> {
@@ -174,13 +202,15 @@ impl Locus {
         tree.map_or(Ok(0.0), |_| neutral.log_likelihood(Observed { tree, samples: false }))
     }
 
-    fn sketched_terms(&self, sketch: &Chain, s: &[f64]) -> Result<Vec<f64>> {
-        if self.is_unity(s) {
+    fn sketched_terms(&self, sketch: &Chain, forces: &Forces) -> Result<Vec<f64>> {
+        if self.is_unity(forces) {
             return Ok(vec![0.0; self.draws.len()]);
         }
-        let zero = vec![0.0; s.len()];
-        let (process, neutral, exact) =
-            (sketch.under(s), sketch.under(&zero), self.exact.under(&zero));
+        let (process, neutral, exact) = (
+            sketch.under(forces.clone()),
+            sketch.under(forces.neutralised()),
+            self.exact.under(forces.neutralised()),
+        );
         self.runtime.map(&self.draws, |draw| {
             let proposal = cached(&draw.sketch_proposal, || {
                 // Long steps can put a sample on the wrong side of a join, at a great cost that
@@ -200,7 +230,7 @@ impl Locus {
 }
 
 /// `OnceLock::get_or_init` for work that can be cancelled. Racing threads compute equal values.
-fn cached(cell: &OnceLock<f64>, compute: impl FnOnce() -> Result<f64>) -> Result<f64> {
+pub(super) fn cached(cell: &OnceLock<f64>, compute: impl FnOnce() -> Result<f64>) -> Result<f64> {
     let value = cell.get().copied().map_or_else(compute, Ok)?;
     Ok(*cell.get_or_init(|| value))
 }

@@ -1,7 +1,7 @@
 //! The vector that a pass carries from node to node, and how much of it is kept.
 
 use super::emission::Emission;
-use crate::kernel::{self, Block, Scale, Window};
+use crate::kernel::{self, Block, Blurred, Scale, Window};
 use crate::stats::{log_add, log_sum};
 use crate::wright_fisher::{Direction, Grid, Transition};
 
@@ -106,7 +106,7 @@ impl Message {
     pub fn emit(
         &mut self,
         emission: &Emission,
-        uncertain: &[[f64; 3]],
+        (uncertain, blurred): (&[[f64; 3]], &[Blurred]),
         grid: &Grid,
         scratch: &mut Scratch,
     ) {
@@ -114,11 +114,17 @@ impl Message {
         if emission.before_mutation || self.inner.blocks.is_empty() {
             return self.inner.blocks.clear();
         }
-        let samples = &uncertain[emission.uncertain.clone()];
-        if emission.coefficients != [0.0; 4] || !samples.is_empty() {
+        let (samples, blurred) =
+            (&uncertain[emission.uncertain.clone()], &blurred[emission.blurred.clone()]);
+        if emission.coefficients != [0.0; 4] || samples.len() + blurred.len() > 0 {
             let features = &grid.features[self.inner.block_range()];
-            let top =
-                kernel::log_emission(features, &emission.coefficients, samples, &mut scratch.logs);
+            let top = kernel::log_emission(
+                features,
+                &emission.coefficients,
+                samples,
+                blurred,
+                &mut scratch.logs,
+            );
             self.log_unit += emission.constant + top;
             match self.reach {
                 Reach::Pruned { .. } => kernel::weigh(&mut self.inner.blocks, &scratch.logs, top),

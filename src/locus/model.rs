@@ -1,11 +1,41 @@
 use std::ops::Range;
 
-use crate::error::require;
+use crate::error::{parse, require};
 use crate::stats::OVERSHOOT;
-use crate::{Evidence, PresentFrequency, Result, Selection, Sizes, limits};
+use crate::{Error, Evidence, PresentFrequency, Result, Selection, Sizes, limits};
 
 /// With trees, the default cutoff is at least this many generations.
 const TREE_CUTOFF: f64 = 1000.0;
+
+/// A number that is given, or else estimated with `s`.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Setting {
+    Fixed(f64),
+    Fitted,
+}
+
+impl Setting {
+    /// Reads a number, or `fit`.
+    pub fn parse(name: &'static str, text: &str) -> Result<Self> {
+        match ["fit", "fitted", "estimate"]
+            .iter()
+            .any(|word| word.eq_ignore_ascii_case(text.trim()))
+        {
+            true => Ok(Self::Fitted),
+            false => parse(name, text, "a number, or fit", |x: &f64| !x.is_nan()).map(Self::Fixed),
+        }
+    }
+
+    /// The value, which a simulation or a scan needs.
+    pub(crate) fn fixed(self, name: &'static str) -> Result<f64> {
+        match self {
+            Self::Fixed(value) => Ok(value),
+            Self::Fitted => {
+                Err(Error::argument(name, "can be fitted only at one locus; give a number"))
+            }
+        }
+    }
+}
 
 /// The settings of an analysis. Times are generations before the present.
 #[derive(Clone, Debug, PartialEq)]
@@ -19,7 +49,9 @@ pub struct Model {
     /// Where one epoch of selection ends and the next begins. A fraction rounds up.
     pub breaks: Vec<f64>,
     /// The `h` of [`Selection`].
-    pub dominance: f64,
+    pub dominance: Setting,
+    /// There was no selection before this time, which lies in the oldest epoch or is infinite.
+    pub onset: Setting,
     /// The largest `|s|` that a fit considers.
     pub s_max: f64,
     /// The name of the allele that `s` belongs to, if it has one.
@@ -28,6 +60,8 @@ pub struct Model {
 
 impl Model {
     pub const DOMINANCE: f64 = 0.5;
+    /// The range within which a dominance is fitted.
+    pub const DOMINANCES: [f64; 2] = [-1.0, 2.0];
     pub const S_MAX: f64 = 0.1;
 
     /// One epoch of additive selection, with the present frequency unknown.
@@ -37,7 +71,8 @@ impl Model {
             frequency: PresentFrequency::Unknown,
             cutoff: None,
             breaks: Vec::new(),
-            dominance: Self::DOMINANCE,
+            dominance: Setting::Fixed(Self::DOMINANCE),
+            onset: Setting::Fixed(f64::INFINITY),
             s_max: Self::S_MAX,
             allele: None,
         }
@@ -51,7 +86,7 @@ impl Model {
     /// Checks the settings, and returns each epoch's generations.
     pub(crate) fn epochs(&self, evidence: &Evidence) -> Result<Vec<Range<usize>>> {
         self.frequency.validate()?;
-        let (h, s_max) = (self.dominance, self.s_max);
+        let ([h, _], s_max) = (self.dominances(), self.s_max);
         require!(h.is_finite(), "dominance", "must be a finite number, not {h}");
         require!(s_max >= 1e-9, "s_max", "must be positive (1e-9 or more), not {s_max}");
         for s in [s_max, -s_max] {
@@ -90,6 +125,14 @@ impl Model {
         // The user's order would otherwise disagree with that of the coefficients.
         require!(self.breaks.is_sorted(), "breaks", "must increase, from the present back");
         edges.sort_unstable();
+        if let Setting::Fixed(onset) = self.onset {
+            let start = edges[edges.len() - 2];
+            require!(
+                onset > start as f64,
+                "onset",
+                "must be above {start} generations, not {onset}"
+            );
+        }
 
         for &(start, size) in self.sizes.periods().iter().filter(|period| period.0 < cutoff) {
             require!(
@@ -103,6 +146,14 @@ impl Model {
         Ok(edges.windows(2).map(|pair| pair[0]..pair[1]).collect())
     }
 
+    /// The least and the greatest `h` that a search may try.
+    pub(crate) fn dominances(&self) -> [f64; 2] {
+        match self.dominance {
+            Setting::Fixed(h) => [h; 2],
+            Setting::Fitted => Self::DOMINANCES.map(|h| 0.5 + OVERSHOOT * (h - 0.5)),
+        }
+    }
+
     /// Checks that `s` has a usable value for each epoch.
     pub(crate) fn check_coefficients(&self, s: &[f64]) -> Result<()> {
         let (epochs, given) = (self.breaks.len() + 1, s.len());
@@ -112,13 +163,15 @@ impl Model {
 
     /// Checks that the model is defined at `s`, and up to `margin` times it.
     fn check_selection(&self, name: &'static str, s: f64, margin: f64) -> Result<()> {
-        let (h, most) = (self.dominance, limits::SELECTION);
+        let most = limits::SELECTION;
         require!(s.abs() <= most, name, "must be at most {most} in magnitude, not {s}");
-        require!(
-            Selection { s: s * margin, h }.is_reversible(),
-            name,
-            "s = {s} is too strong to follow back in time with a dominance of {h}; use a smaller one"
-        );
+        for h in self.dominances() {
+            require!(
+                Selection { s: s * margin, h }.is_reversible(),
+                name,
+                "s = {s} is too strong to follow back in time with a dominance of {h}; use a smaller one"
+            );
+        }
         Ok(())
     }
 }

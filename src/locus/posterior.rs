@@ -60,17 +60,20 @@ impl Posterior {
             "probability",
             "must be strictly between 0 and 1, not {probability}"
         );
-        let quantile = |generation: usize| {
-            let (mut rest, mut highest) = (probability, 0.0);
-            for cell in self.cells(generation) {
-                if rest <= cell.probability {
-                    return cell.low + (cell.high - cell.low) * rest / cell.probability;
-                }
-                (rest, highest) = (rest - cell.probability, cell.high);
+        Ok((0..self.generations())
+            .map(|generation| self.quantile_at(generation, probability))
+            .collect())
+    }
+
+    pub(crate) fn quantile_at(&self, generation: usize, probability: f64) -> f64 {
+        let (mut rest, mut highest) = (probability, 0.0);
+        for cell in self.cells(generation) {
+            if rest <= cell.probability {
+                return cell.low + (cell.high - cell.low) * rest / cell.probability;
             }
-            highest
-        };
-        Ok((0..self.generations()).map(quantile).collect())
+            (rest, highest) = (rest - cell.probability, cell.high);
+        }
+        highest
     }
 
     /// The equal-tailed credible band.

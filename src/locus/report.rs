@@ -2,7 +2,8 @@
 
 use std::fmt;
 
-use super::{Epoch, Fit, Status};
+use super::{Compared, Epoch, Estimate, Fit, Model, Status};
+use crate::Interval;
 use crate::stats::significant;
 
 impl Status {
@@ -19,6 +20,38 @@ impl Status {
 }
 
 impl Fit {
+    /// The estimates and the test, as lines of text.
+    pub fn results(&self) -> Vec<String> {
+        let (d, mut lines) = (&self.diagnostics, Vec::new());
+        if d.monomorphic {
+            return lines;
+        }
+        for Epoch { generations, s, test, .. } in &self.epochs {
+            let test = test.filter(|_| self.epochs.len() > 1);
+            let test = test.map_or(String::new(), |test| format!(", p = {}", p_value(test.log_p)));
+            let name = format!("generations {} to {}: s", generations.start, generations.end);
+            lines.extend(s.lines(&name, &test));
+        }
+        lines.extend(self.dominance.iter().flat_map(|h| h.lines("dominance: h", "")));
+        lines.extend(
+            self.onset.iter().flat_map(|onset| onset.lines("generations since the onset", "")),
+        );
+        let mut test = format!("log_lr = {:.2}", self.log_lr);
+        test.extend(d.log_lr_error.map(|error| format!(" (Monte Carlo error {error:.2})")));
+        if let Some(log_p) = self.log_p.filter(|_| self.dominance.or(self.onset).is_none()) {
+            test += &format!(", p = {} ({} df)", p_value(log_p), self.epochs.len());
+        }
+        test.extend(self.simulated.map(|simulated| {
+            format!(
+                ", p = {} from {} neutral simulations",
+                p_value(simulated.p_value.ln()),
+                simulated.simulations
+            )
+        }));
+        lines.push(test);
+        lines
+    }
+
     /// What a reader must know before trusting the numbers, as whole sentences.
     pub fn notes(&self) -> Vec<String> {
         let d = &self.diagnostics;
@@ -38,20 +71,37 @@ impl Fit {
                 notes.push(format!(
                     "The data cannot pin {s} down: its interval reaches a bound of the search."
                 ));
-            } else if epoch.at_bound {
+            } else if epoch.s.at_bound {
                 notes.push(format!(
                     "The estimate of {s} is on its bound, {}: raise the bound on |s|.",
-                    epoch.s
+                    epoch.s.value
                 ));
-            } else if epoch.cut_off {
+            } else if epoch.s.cut_off {
                 notes.push(format!("The interval of {s} is cut off at its bound: raise the bound on |s| to see its end."));
             }
+        }
+        if self.dominance.is_some_and(|h| h.cut_off) {
+            let [least, most] = Model::DOMINANCES;
+            notes.push(format!(
+                "The interval of h is cut off: it is fitted from {least} to {most}."
+            ));
+        }
+        if self.onset.is_some_and(|onset| {
+            onset.interval.upper >= self.epochs[self.epochs.len() - 1].generations.end as f64
+        }) {
+            notes.push(
+                "Selection may have begun before the cutoff, where the onset's interval ends."
+                    .into(),
+            );
+        }
+        if self.log_p.is_none() {
+            notes.push("Chi-squared does not hold with a fitted onset or dominance; ask for simulations to get a p-value.".into());
         }
         if let Some(effective) = d.effective_trees.filter(|_| d.rests_on_few_trees()) {
             let verb = if effective < 1.5 { "carries" } else { "carry" };
             notes.push(format!(
-                "About {effective:.0} of the {} trees {verb} the weight, so the result depends on which trees \
-                 were drawn and its interval is too narrow. Sample more trees.",
+                "The estimate rests on too few trees: about {effective:.0} of the {} {verb} the weight. That tends to \
+                 pull s toward 0; quote the interval with Monte Carlo error, and sample more trees.",
                 d.trees
             ));
         }
@@ -72,6 +122,42 @@ impl Fit {
     }
 }
 
+impl Compared {
+    /// This one of the `rows`, in words.
+    pub fn line(&self, rows: &[Self]) -> String {
+        let least = rows.iter().map(|row| row.aic).fold(f64::INFINITY, f64::min);
+        let test = self.against.zip(self.log_p).map_or(String::new(), |(against, log_p)| {
+            format!("; against {}, p = {}", rows[against].model, p_value(log_p))
+        });
+        format!(
+            "Model:   {} (log_lr {:.2}, AIC +{:.2}{test})",
+            self.model,
+            self.log_lr,
+            self.aic - least
+        )
+    }
+}
+
+impl Estimate {
+    fn lines(&self, name: &str, after: &str) -> Vec<String> {
+        let span = |Interval { lower, upper }| {
+            format!("95% interval {} to {}", significant(lower), significant(upper))
+        };
+        let (value, se) = (significant(self.value), self.se.map_or("unknown".into(), significant));
+        let sampled = self.monte_carlo.map(|mc| {
+            let (error, corrected) = (significant(mc.error), significant(mc.corrected));
+            format!(
+                "  with the trees' Monte Carlo error ({error}): {}; corrected estimate {corrected}",
+                span(mc.interval)
+            )
+        });
+        [format!("{name} = {value} (se {se}; {}){after}", span(self.interval))]
+            .into_iter()
+            .chain(sampled)
+            .collect()
+    }
+}
+
 impl fmt::Display for Fit {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let d = &self.diagnostics;
@@ -79,25 +165,14 @@ impl fmt::Display for Fit {
             Some(allele) => writeln!(f, "Selection on allele {allele}\n")?,
             None => writeln!(f, "Selection on the derived allele\n")?,
         }
-        for Epoch { generations, s, se, interval, .. } in
-            self.epochs.iter().filter(|_| !d.monomorphic)
-        {
-            let se = se.map_or("unknown".into(), significant);
-            let (s, lower, upper) =
-                (significant(*s), significant(interval.lower), significant(interval.upper));
-            let (start, end) = (generations.start, generations.end);
-            writeln!(
-                f,
-                "  generations {start} to {end}: s = {s} (se {se}; 95% interval {lower} to {upper})"
-            )?;
-        }
-        if let Some(log_p) = self.log_p {
-            let (log_lr, degrees) = (self.log_lr, self.epochs.len());
-            writeln!(f, "  log_lr = {log_lr:.2}, p = {} ({degrees} df)\n", p_value(log_p))?;
+        self.results().iter().try_for_each(|line| writeln!(f, "  {line}"))?;
+        if !d.monomorphic {
+            writeln!(f)?;
         }
         if let Some(effective) = d.effective_trees {
             let (coalescences, leaves) = (d.coalescences_left_out, d.leaves_left_out);
-            write!(f, "Trees:   {} ({effective:.2} effective); ", d.trees)?;
+            let tail = d.pareto_k.map_or(String::new(), |k| format!(", Pareto k {k:.2}"));
+            write!(f, "Trees:   {} ({effective:.2} effective{tail}); ", d.trees)?;
             writeln!(
                 f,
                 "older than the cutoff in each: {coalescences:.0} coalescences, {leaves:.0} leaves"

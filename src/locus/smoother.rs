@@ -2,7 +2,7 @@
 
 use super::chain::Process;
 use super::emission::Observed;
-use super::message::Message;
+use super::message::{Message, Reach};
 use crate::kernel::{Scale, WIDTH, Window};
 use crate::stats::log_add;
 use crate::wright_fisher::Direction;
@@ -12,20 +12,26 @@ use crate::{Error, Result, limits};
 const NEGLIGIBLE: f64 = 1e-12;
 
 impl Process<'_> {
+    /// Each node's density given the younger evidence; the log-likelihood; and the pass's reach.
+    pub fn filter(&self, observed: Observed) -> Result<(Vec<Message>, f64, Reach)> {
+        let emissions = self.chain.emissions_of(observed);
+        let (log_likelihood, reach) = self.settle(&emissions)?;
+        let (mut filtered, mut cells) = (Vec::new(), 0);
+        self.forward(&emissions, reach, |message| {
+            cells += message.inner.blocks.len() * WIDTH;
+            filtered.push(message.clone());
+            check_cells(cells)
+        })?;
+        Ok((filtered, log_likelihood, reach))
+    }
+
     /// Each node's probabilities, as far back as the allele can exist.
     ///
     /// After a forward pass, the posterior is handed from each node to the one before it, in
     /// proportion to what each state there contributed. That needs no emissions, and visits
     /// only states that the posterior holds.
     pub fn smooth(&self, observed: Observed) -> Result<Vec<Window>> {
-        let emissions = self.chain.emissions_of(observed);
-        let (log_likelihood, reach) = self.settle(&emissions)?;
-        let (mut filtered, mut cells): (Vec<Message>, usize) = (Vec::new(), 0);
-        self.forward(&emissions, reach, |message| {
-            cells += message.inner.blocks.len() * WIDTH;
-            filtered.push(message.clone());
-            check_cells(cells)
-        })?;
+        let (mut filtered, log_likelihood, reach) = self.filter(observed)?;
         let (scale, level) = (reach.scale(), reach.level());
 
         let (mut inner, mut ends) = (Window::default(), [0.0; 2]);

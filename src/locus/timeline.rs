@@ -7,6 +7,8 @@ use crate::Sizes;
 /// A run of like steps: one size, one epoch.
 pub struct Span {
     pub steps: Range<usize>,
+    /// The generation at which it starts.
+    pub start: f64,
     /// Generations in a step.
     pub stride: f64,
     /// The haploid size.
@@ -54,7 +56,13 @@ impl Timeline {
                 span_of.push(spans.len());
             }
             let epoch = epochs.partition_point(|epoch| epoch.end <= pair[0]);
-            spans.push(Span { steps: first..span_of.len(), stride, size, epoch });
+            spans.push(Span {
+                steps: first..span_of.len(),
+                start: pair[0] as f64,
+                stride,
+                size,
+                epoch,
+            });
         }
         edges[0] = 0.0;
         edges.push(cutoff as f64);

@@ -1,6 +1,7 @@
 //! The posterior trajectory, mixed over trees and over `s`.
 
 use super::chain::{Chain, Purpose};
+use super::forces::Forces;
 use super::smoother::check_cells;
 use super::{Locus, Posterior};
 use crate::error::require;
@@ -18,7 +19,7 @@ pub enum Averaging<'a> {
     Likelihood,
     /// The same, from about so many points.
     Points(usize),
-    /// Only these, one for each epoch.
+    /// Only these, one for each parameter.
     Fixed(&'a [f64]),
 }
 
@@ -36,42 +37,26 @@ impl Averaging<'_> {
     }
 }
 
+pub(super) struct Part {
+    pub forces: Forces,
+    pub draw: usize,
+    pub weight: f64,
+}
+
 impl Locus {
     /// The posterior of the derived allele's frequency in each generation, from 0 to the cutoff.
     pub fn trajectory(&self, averaging: Averaging) -> Result<Posterior> {
-        let nodes = self.nodes(averaging.validate()?)?;
-        let weights = self.runtime.map(&nodes, |(s, share)| {
-            let trees =
-                if self.draws.len() > 1 { stats::normalise(&self.terms(s)?) } else { vec![1.0] };
-            Ok(trees.into_iter().map(|weight| weight * share).collect::<Vec<_>>())
-        })?;
-        let lightest = lightest_kept(weights.concat());
-        let heavy = |node: usize| {
-            (0..self.draws.len())
-                .filter(|&draw| weights[node][draw] >= lightest)
-                .collect::<Vec<_>>()
-        };
-        let parts: Vec<_> = (0..nodes.len())
-            .flat_map(|node| heavy(node).into_iter().map(move |draw| (node, draw)))
-            .collect();
-
-        let chain = Chain::new(
-            &self.model,
-            &self.epochs,
-            &self.evidence,
-            Purpose::Posterior,
-            &self.runtime,
-        )?;
+        let (parts, chain) = (self.parts(averaging)?, self.posterior_chain()?);
         let mut mixture = vec![Window::default(); self.cutoff() + 1];
         let lost = Window::new(&[1.0], Scale::Plain);
         // Batches bound the memory; the sum's order does not depend on them.
         for batch in parts.chunks(self.runtime.threads()) {
-            let smooth = |&(node, draw): &(usize, usize)| {
-                chain.under(&nodes[node].0).smooth(self.observed(&self.draws[draw]))
+            let smooth = |part: &Part| {
+                chain.under(part.forces.clone()).smooth(self.observed(&self.draws[part.draw]))
             };
-            for (&(node, draw), part) in batch.iter().zip(self.runtime.map(batch, smooth)?) {
+            for (part, smoothed) in batch.iter().zip(self.runtime.map(batch, smooth)?) {
                 for (generation, sum) in mixture.iter_mut().enumerate() {
-                    sum.add(part.get(generation).unwrap_or(&lost), weights[node][draw]);
+                    sum.add(smoothed.get(generation).unwrap_or(&lost), part.weight);
                 }
             }
             check_cells(mixture.iter().map(|sum| sum.values().len()).sum())?;
@@ -84,25 +69,49 @@ impl Locus {
         ))
     }
 
-    /// The values of `s` to average over, with their shares.
+    pub(super) fn posterior_chain(&self) -> Result<Chain> {
+        Chain::new(&self.model, &self.epochs, &self.evidence, Purpose::Posterior, &self.runtime)
+    }
+
+    /// The pairs of a tree and a selection that the posterior is mixed from.
+    pub(super) fn parts(&self, averaging: Averaging) -> Result<Vec<Part>> {
+        let parts = self.runtime.map(&self.nodes(averaging.validate()?)?, |(place, share)| {
+            let trees = if self.draws.len() > 1 {
+                stats::normalise(&self.terms(place)?)
+            } else {
+                vec![1.0]
+            };
+            let forces = self.parameters.forces(place);
+            let part = |(draw, weight): (usize, f64)| Part {
+                forces: forces.clone(),
+                draw,
+                weight: weight * share,
+            };
+            Ok(trees.into_iter().enumerate().map(part).collect::<Vec<_>>())
+        })?;
+        let lightest = lightest_kept(parts.iter().flatten().map(|part| part.weight).collect());
+        Ok(parts.into_iter().flatten().filter(|part| part.weight >= lightest).collect())
+    }
+
+    /// The places to average over, with their shares.
     fn nodes(&self, averaging: Averaging) -> Result<Vec<(Vec<f64>, f64)>> {
         let points = match averaging {
-            Averaging::Fixed(s) => {
-                return self.model.check_coefficients(s).map(|()| vec![(s.to_vec(), 1.0)]);
+            Averaging::Fixed(point) => {
+                return Ok(vec![(self.parameters.place(&self.model, point)?, 1.0)]);
             }
             Averaging::Points(points) => Some(points),
             Averaging::Likelihood => None,
         };
         let height = |s: &[f64]| self.height(s);
         let (surface, summits) = (self.surface(&height), self.summits()?);
-        if self.epochs.len() > 1 {
+        if self.parameters.count() > 1 {
             // A surface that stays high out to the bounds is far from Gaussian, and needs more.
             let is_broad = summits[0]
                 .information
                 .diag()
                 .iter()
                 .any(|&curvature| curvature < 50.0 / self.model.s_max.powi(2));
-            let count = if is_broad { 400 } else { 40 } + 8 * self.epochs.len();
+            let count = if is_broad { 400 } else { 40 } + 8 * self.parameters.count();
             return surface.gaussian_rule(&summits[0], points.unwrap_or(count));
         }
         // Neighbouring points' trajectories should overlap, or the bands come out lumpy.

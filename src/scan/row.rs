@@ -70,15 +70,15 @@ impl Layout<'_> {
         column("pos", Cell::Number(Some(variant.position)));
         column("id", text(&variant.id));
         column("allele", text(&variant.allele));
-        each_epoch(&mut column, "s", |epoch| Some(epoch.s));
-        each_epoch(&mut column, "se", |epoch| epoch.se);
+        each_epoch(&mut column, "s", |epoch| Some(epoch.s.value));
+        each_epoch(&mut column, "se", |epoch| epoch.s.se);
         column("log_lr", number(tested.map(|fit| fit.log_lr)));
         column("p_value", Cell::Probability(log10_p));
         column("status", text(status));
         column(ADJUSTED, Cell::Probability(None));
         column(LOG10_P, Cell::Number(log10_p));
-        each_epoch(&mut column, "lower", |epoch| Some(epoch.interval.lower));
-        each_epoch(&mut column, "upper", |epoch| Some(epoch.interval.upper));
+        each_epoch(&mut column, "lower", |epoch| Some(epoch.s.interval.lower));
+        each_epoch(&mut column, "upper", |epoch| Some(epoch.s.interval.upper));
         column("other_allele", text(&variant.other_allele));
         column("polarised", count(Some(site.polarised.into())));
         column("sample_frequency", number(site.evidence.sample_frequency()));
@@ -101,6 +101,7 @@ impl Layout<'_> {
         column("in_trees", count(genotypes.map(|report| report.in_trees)));
         column("trees", count(trees.map(|_| site.evidence.trees.len())));
         column("effective_trees", number(fit.and_then(|fit| fit.diagnostics.effective_trees)));
+        each_epoch(&mut column, "mc_error", |epoch| Some(epoch.s.monte_carlo?.error));
         column("unmapped_trees", count(trees.map(|report| report.unmapped)));
         column("flipped_leaves", count(trees.map(|report| report.flipped.len())));
         column("flipped_site", count(trees.map(|report| report.swapped.into())));

@@ -73,6 +73,8 @@ impl Scan {
             "frequency",
             "differs between sites, so a scan takes it from the modern samples"
         );
+        self.model.dominance.fixed("dominance")?;
+        self.model.onset.fixed("onset")?;
         let (sites, mut model) = (Sites::open(&self.source, None, None)?, self.model.clone());
         let oldest = sites.ages().into_iter().fold(0.0, f64::max);
         require!(

@@ -12,7 +12,7 @@ use crate::stats::Summit;
 /// hold this share of the loci, the demography is fitted again,
 const SWEPT_SHARE: f64 = 0.05;
 /// without the regions up to this q-value: where sweeps are so common, weak ones are too.
-const SUSPECT: f64 = 0.3;
+const SUSPECT: f64 = 0.5;
 /// The genome is analysed again if that moves the log of a size or rate by this much.
 const MOVED: f64 = 0.03;
 

@@ -5,9 +5,11 @@
 //! only, the trend. The other directions, the residuals, thus show how the loci are linked.
 
 use super::demography::Demography;
-use super::start::angle;
+use crate::wright_fisher::angle;
 use crate::{Result, Runtime, Series};
 
+/// Selection that moves a common allele by fewer standard deviations than this can pass for drift.
+pub const DISTINCT: f64 = 3.5;
 /// A population's samples are pooled into at most so many stretches of time.
 const BINS: usize = 12;
 /// Loci whose residuals have a squared correlation above this are near-duplicates,

@@ -71,6 +71,8 @@ pub struct Linkage<'a> {
     gaps: &'a [Option<u16>],
     pub stationary: States,
     matrices: Vec<Matrix>,
+    /// For each class, `exp(-kappa d)`.
+    decays: Vec<f64>,
 }
 
 impl Layer {
@@ -125,7 +127,9 @@ impl Layer {
                 None => exponential(&generator, kappa * (class as f64 / CLASSES_PER_OCTAVE).exp2()),
             });
         }
-        Linkage { gaps: &self.gaps, stationary: normalised(weights).0, matrices }
+        let decay = |class: usize| (-kappa * (class as f64 / CLASSES_PER_OCTAVE).exp2()).exp();
+        let decays = (0..matrices.len()).map(decay).collect();
+        Linkage { gaps: &self.gaps, stationary: normalised(weights).0, matrices, decays }
     }
 
     /// The logs of the free parameters that make `emissions` likeliest.
@@ -221,6 +225,24 @@ impl Linkage<'_> {
             .collect();
         path.reverse();
         path
+    }
+
+    /// Each locus's mean of `values` along its chromosome, weighted by `exp(-kappa d)`.
+    pub fn smoothed(&self, values: &[f64]) -> Vec<f64> {
+        let decay =
+            |locus: usize| self.gaps[locus].map_or(0.0, |class| self.decays[usize::from(class)]);
+        // The weighted sum, and the sum of the weights.
+        let (mut earlier, mut sums) = (Vec::with_capacity(values.len()), [0.0; 2]);
+        for (locus, value) in values.iter().enumerate() {
+            sums = [sums[0] * decay(locus) + value, sums[1] * decay(locus) + 1.0];
+            earlier.push(sums);
+        }
+        let (mut means, mut later) = (vec![0.0; values.len()], [0.0; 2]);
+        for (locus, earlier) in earlier.iter().enumerate().rev() {
+            means[locus] = (earlier[0] + later[0]) / (earlier[1] + later[1]);
+            later = [later[0] + values[locus], later[1] + 1.0].map(|sum| sum * decay(locus));
+        }
+        means
     }
 
     fn matrix(&self, locus: usize) -> Option<&Matrix> {

@@ -10,10 +10,11 @@ use super::demography::{Demography, Unknown, Unknowns};
 use super::emission::Data;
 use super::model::StartChoice;
 use super::space::{Resolution, Space};
-use super::start::{Start, angle};
+use super::start::Start;
 use super::step::Stepper;
 use crate::error::require;
 use crate::evidence::Count;
+use crate::wright_fisher::angle;
 use crate::{Error, Result, Runtime, Selection, Series, limits};
 
 /// With fewer loci than this, the start is uniform unless it is asked to be fitted.

@@ -5,15 +5,11 @@
 
 use ndarray::Array2;
 
-use super::contrasts::{Bins, Contrasts};
+use super::contrasts::{Bins, Contrasts, DISTINCT};
 use super::layer::{self, Emissions, Layer, STATES, States};
 use super::likelihood::{Diffusion, Setting};
 use crate::stats::log_sum;
 use crate::{Result, Selection};
-
-/// The weakest selection in the mixture moves a common allele by this many standard deviations.
-/// Anything weaker cannot be told from drift, and would take its place.
-const DISTINCT: f64 = 3.5;
 
 /// A prior of so many neutral loci.
 const NEUTRAL_PRIOR: f64 = 2.0;
@@ -57,6 +53,7 @@ impl<'a> Mixture<'a> {
         );
         let weights = contrasts.weights(|locus| layer.continues(locus), &diffusion.runtime)?;
 
+        // Weaker selection would take the place of drift.
         let mut sets = diffusion.tracks();
         let strengths = layer::strengths(
             DISTINCT * (sets.len() as f64).sqrt() / contrasts.sensitivity(),

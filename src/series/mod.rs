@@ -26,6 +26,7 @@ mod trajectory;
 
 pub use analysis::Analysis;
 pub use curve::Estimate;
+pub(crate) use demography::Demography;
 pub use likelihood::Diffusion;
 pub use model::SeriesModel;
 pub use parameters::Parameter;

@@ -1,5 +1,6 @@
+use super::demography::{Demography, Unknowns};
 use crate::error::{parse, require};
-use crate::{Error, Result, Selection, Sizes, limits};
+use crate::{Error, Result, Selection, Series, Sizes, limits};
 
 /// The settings of an analysis. They are set by name, so that every front has all of them.
 #[derive(Clone, Debug)]
@@ -11,10 +12,10 @@ pub struct SeriesModel {
     /// From a population, to a population, the share of the second's parents.
     pub(super) rates: Vec<(String, String, f64)>,
     pub(super) own_selection: bool,
-    pub(super) dominance: f64,
+    pub(crate) dominance: f64,
     pub(super) s_max: f64,
     /// Toward the allele, and away from it.
-    pub(super) mutation: [f64; 2],
+    pub(crate) mutation: [f64; 2],
     pub(super) start: StartChoice,
     pub(super) unlinked: bool,
     /// `kappa`, `mu` and `nu`, where fixed.
@@ -145,12 +146,30 @@ impl SeriesModel {
         Ok(true)
     }
 
+    /// For a simulation: the sizes, which must all be given, and the rates, which are 0 unless they are.
+    pub(crate) fn demography(&self, series: &Series) -> Result<Demography> {
+        require!(
+            !matches!(self.migration, Migration::Each | Migration::Shared),
+            "migration",
+            "a simulation needs its rates"
+        );
+        let migration =
+            if self.migration == Migration::Usual { Migration::Fixed(0.0) } else { self.migration };
+        let unknowns = Unknowns::new(series, &Self { migration, ..self.clone() })?;
+        require!(
+            unknowns.free.is_empty(),
+            "n_haploid",
+            "a simulation needs every population's size"
+        );
+        Ok(unknowns.demography(&[]))
+    }
+
     pub(super) fn selection(&self, s: f64) -> Selection {
         Selection { s, h: self.dominance }
     }
 
     /// Checks that every fitness is positive, whichever allele has the advantage `s`.
-    pub(super) fn check_selection(&self, name: &'static str, s: f64) -> Result<()> {
+    pub(crate) fn check_selection(&self, name: &'static str, s: f64) -> Result<()> {
         let h = self.dominance;
         require!(
             s.abs() <= limits::SELECTION,

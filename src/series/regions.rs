@@ -4,8 +4,8 @@ use std::ops::Range;
 
 use rand::{RngExt, SeedableRng};
 
-use super::contrasts::Contrasts;
-use super::layer::{Layer, Linkage, States};
+use super::contrasts::{Contrasts, DISTINCT};
+use super::layer::{Layer, Linkage, STATES, States};
 use crate::{Result, Runtime};
 
 /// A region is a run of loci whose log odds of selection are this far above the prior's.
@@ -13,6 +13,8 @@ const CANDIDATE: f64 = 1.0;
 /// A locus's own log-likelihood ratio, less this, can stand in for those odds. A fast sweep makes so
 /// many near-duplicates that their weights would hide it.
 const ALONE: f64 = 3.0;
+/// A region's peak counts in full above this. Below it, where drift has many such peaks, it counts less.
+const PEAK: f64 = 20.0;
 /// Runs with at most so many loci between them are one region, since near-duplicates lie scattered.
 const GAP: usize = 100;
 /// Neutral genomes are drawn until they hold about so many loci, within these numbers of them.
@@ -30,7 +32,7 @@ pub struct Region {
     /// Indices into [`super::Track::loci`], as is `lead`: the one whose own evidence is best.
     pub loci: Range<usize>,
     pub lead: usize,
-    /// At its strongest locus, the layer's log Bayes factor plus the locus's own log-likelihood ratio.
+    /// The evidence from its breadth and from its peak, at the locus where their sum is largest.
     pub score: f64,
     /// The least false discovery rate, over the whole input, at which it is called.
     pub q_value: f64,
@@ -42,17 +44,51 @@ impl Region {
 }
 
 pub struct Scorer<'a> {
-    pub layer: &'a Layer,
-    pub linkage: &'a Linkage<'a>,
-    pub contrasts: &'a Contrasts,
-    pub weights: &'a [f64],
-    pub strengths: &'a States,
+    layer: &'a Layer,
+    linkage: &'a Linkage<'a>,
+    contrasts: &'a Contrasts,
+    weights: &'a [f64],
+    strengths: &'a States,
+    /// Each locus's standard deviation of neutral scores.
+    spreads: Vec<f32>,
+    /// The mean breadth in a neutral genome.
+    usual: f64,
 }
 
-impl Scorer<'_> {
+/// What the layer makes of each locus.
+struct Signals {
+    /// Its log Bayes factor, and the locus's own log-likelihood ratio.
+    peaks: Vec<[f64; 2]>,
+    /// The log odds of selection too strong for drift, averaged over the neighbours. A sweep moves
+    /// every common allele near it, where drift moves some, so this tells weak sweeps best.
+    breadths: Vec<f64>,
+}
+
+impl<'a> Scorer<'a> {
+    pub fn new(
+        layer: &'a Layer,
+        linkage: &'a Linkage<'a>,
+        contrasts: &'a Contrasts,
+        weights: &'a [f64],
+        strengths: &'a States,
+    ) -> Self {
+        let scorer = Self {
+            layer,
+            linkage,
+            contrasts,
+            weights,
+            strengths,
+            spreads: contrasts.spreads(),
+            usual: 0.0,
+        };
+        let breadths = scorer.signals(&scorer.neutral_scores(u64::MAX)).breadths;
+        Self { usual: breadths.iter().sum::<f64>() / breadths.len() as f64, ..scorer }
+    }
+
     /// The candidates, strongest first, each led for now by its peak and with a q-value of 1.
     pub fn candidates(&self) -> Vec<Region> {
-        let mut regions = self.regions(|locus| self.contrasts.trends[locus][0]);
+        let mut regions =
+            self.regions(&self.contrasts.trends.iter().map(|trend| trend[0]).collect::<Vec<_>>());
         regions.sort_by(|a, b| b.score.total_cmp(&a.score));
         regions
     }
@@ -61,15 +97,13 @@ impl Scorer<'_> {
     pub fn calibrate(&self, regions: &mut [Region], seed: u64, runtime: &Runtime) -> Result<()> {
         let mut ranks = vec![usize::MAX; self.weights.len()];
         regions.iter().enumerate().for_each(|(rank, region)| ranks[region.loci.clone()].fill(rank));
-        let spreads = self.contrasts.spreads();
         let genomes: Vec<u64> =
             (0..(NULL_LOCI / ranks.len()).clamp(NULL_GENOMES[0], NULL_GENOMES[1]) as u64).collect();
         // The ranks at which each neutral region counts: from where it is as strong, until it lies in
         // a real region that is stronger. A sweep links its loci more tightly than neutrality does.
         let spans = runtime.map(&genomes, |genome| {
             runtime.check()?;
-            let scores = self.neutral_scores(seed ^ genome << 32);
-            let nulls = self.regions(|locus| spreads[locus] * scores[locus]);
+            let nulls = self.regions(&self.neutral_scores(seed ^ genome << 32));
             Ok(nulls
                 .iter()
                 .map(|null| {
@@ -96,7 +130,7 @@ impl Scorer<'_> {
         Ok(())
     }
 
-    /// Standard normal scores that correlate as the loci's residuals do: each is its residuals times
+    /// Normal scores that correlate as the loci's residuals do: each is its residuals times
     /// a normal vector, which is renewed little by little along the chromosome.
     fn neutral_scores(&self, seed: u64) -> Vec<f32> {
         let (mut rng, mut normal) =
@@ -110,37 +144,65 @@ impl Scorer<'_> {
                             * rng.sample::<f32, _>(rand_distr::StandardNormal)
                 });
             }
-            self.contrasts.residuals(locus).iter().zip(&normal).map(|(r, z)| r * z).sum()
+            self.spreads[locus]
+                * self
+                    .contrasts
+                    .residuals(locus)
+                    .iter()
+                    .zip(&normal)
+                    .map(|(r, z)| r * z)
+                    .sum::<f32>()
         };
         (0..self.weights.len()).map(score).collect()
     }
 
-    /// The layer's regions when each locus has this standard score, with a Gaussian likelihood.
-    fn regions(&self, score: impl Fn(usize) -> f32) -> Vec<Region> {
+    /// When the loci have these standard scores, with a Gaussian likelihood.
+    fn signals(&self, scores: &[f32]) -> Signals {
         let emission = |locus: usize| {
             let (z, slope) =
-                (f64::from(score(locus)).abs(), f64::from(self.contrasts.trends[locus][1]));
+                (f64::from(scores[locus]).abs(), f64::from(self.contrasts.trends[locus][1]));
             let logs = self.strengths.map(|s| s * slope).map(|mean| {
                 mean * z - mean * mean / 2.0 + ((1.0 + (-2.0 * mean * z).exp()) / 2.0).ln()
             });
             let top = logs.iter().copied().fold(0.0, f64::max);
             (logs.map(|log| (self.weights[locus] * (log - top)).max(-300.0).exp()), top)
         };
-        let log_odds =
-            |states: &States| (states[1..].iter().sum::<f64>() / states[0].max(1e-300)).ln();
+        let log_odds = |states: &States, first: usize| {
+            let [below, above] = [&states[..first], &states[first..]]
+                .map(|part| part.iter().sum::<f64>().max(1e-150));
+            (above / below).ln()
+        };
         let (emissions, alone): (Vec<_>, Vec<_>) = (0..self.weights.len()).map(emission).unzip();
-        let prior = log_odds(&self.linkage.stationary);
-        let mut regions: Vec<Region> = Vec::new();
-        let mut chromosome = 0;
-        for (locus, states) in self.linkage.posteriors(&emissions).iter().enumerate() {
+        let (posteriors, prior) =
+            (self.linkage.posteriors(&emissions), log_odds(&self.linkage.stationary, 1));
+        let sensitivity = self.contrasts.sensitivity();
+        let strong = self.strengths.partition_point(|s| s * sensitivity < DISTINCT).min(STATES - 1);
+        Signals {
+            peaks: posteriors
+                .iter()
+                .zip(alone)
+                .map(|(states, alone)| [log_odds(states, 1) - prior, alone])
+                .collect(),
+            breadths: self.linkage.smoothed(
+                &posteriors.iter().map(|states| log_odds(states, strong)).collect::<Vec<_>>(),
+            ),
+        }
+    }
+
+    fn regions(&self, scores: &[f32]) -> Vec<Region> {
+        let Signals { peaks, breadths } = self.signals(scores);
+        let (mut regions, mut chromosome) = (Vec::<Region>::new(), 0);
+        for (locus, [together, alone]) in peaks.into_iter().enumerate() {
             if !self.layer.continues(locus) {
                 chromosome = locus;
             }
-            let together = (log_odds(states) - prior).max(alone[locus] - ALONE);
+            let together = together.max(alone - ALONE);
             if together <= CANDIDATE {
                 continue;
             }
-            let score = together + alone[locus];
+            let peak = together + alone;
+            let peak = if peak < PEAK { peak * peak / (2.0 * PEAK) } else { peak - PEAK / 2.0 };
+            let score = peak + (breadths[locus] - self.usual).max(0.0);
             match regions
                 .last_mut()
                 .filter(|region| region.loci.start >= chromosome && locus - region.loci.end <= GAP)

@@ -5,6 +5,7 @@ use ndarray::Array2;
 use super::space::Space;
 use crate::Series;
 use crate::stats::normalise;
+use crate::wright_fisher::angle;
 
 /// The fitted distribution is a mixture of so many bumps, evenly spaced in `logit x`.
 const BUMPS: usize = 15;
@@ -22,10 +23,6 @@ pub enum Start {
         /// and the latter, in `2 asin(sqrt(x))`.
         spread: (f64, f64),
     },
-}
-
-pub fn angle(x: f64) -> f64 {
-    2.0 * x.sqrt().asin()
 }
 
 impl Start {

@@ -103,13 +103,7 @@ impl Diffusion {
         }
 
         progress(0.8)?;
-        let scorer = Scorer {
-            layer: &layer,
-            linkage: &linkage,
-            contrasts: &contrasts,
-            weights: &weights,
-            strengths: &strengths,
-        };
+        let scorer = Scorer::new(&layer, &linkage, &contrasts, &weights, &strengths);
         let shows_linkage = contrasts.freedom() >= 2;
         let regions =
             if with_regions { self.regions(&scorer, &loci, shows_linkage)? } else { Vec::new() };

@@ -1,11 +1,16 @@
-//! Seeded simulation: a frequency trajectory, and a tree and ancient samples along it.
+//! Seeded simulation: a frequency trajectory, with a tree and ancient samples along it; count time
+//! series; and the test against neutral data sets.
 
+mod job;
+mod neutral;
 mod samples;
+mod series;
 mod trajectory;
 mod tree;
 
 use rand::SeedableRng;
 
+pub use job::{Simulated, Simulation};
 pub use samples::Sequencing;
 pub use trajectory::Trajectory;
 
@@ -19,6 +24,21 @@ impl Rng {
 
     fn uniform(&mut self) -> f64 {
         rand::RngExt::random(&mut self.0)
+    }
+
+    fn normal(&mut self) -> f64 {
+        rand::RngExt::sample(&mut self.0, rand_distr::StandardNormal)
+    }
+
+    /// The frequency among `size` draws.
+    fn drift(&mut self, mean: f64, size: f64) -> f64 {
+        let size = size.round().max(1.0);
+        self.binomial(size as u64, mean.clamp(0.0, 1.0)) as f64 / size
+    }
+
+    /// One of several streams from the same seed.
+    fn stream(seed: u64, number: usize) -> Self {
+        Self::new(seed.wrapping_mul(0x9E37_79B9_7F4A_7C15).wrapping_add(number as u64))
     }
 
     fn exponential(&mut self) -> f64 {

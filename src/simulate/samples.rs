@@ -29,7 +29,7 @@ impl Trajectory {
             );
             require!(
                 error > 0.0 && error < 0.5,
-                "error",
+                "error_rate",
                 "must be strictly between 0 and 0.5, not {error}"
             );
         }

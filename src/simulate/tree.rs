@@ -17,7 +17,7 @@ impl Trajectory {
             "must be 0 or more generations"
         );
         let mut leaves = self.leaves(ages, rng)?.into_iter().peekable();
-        let origin = self.frequencies().iter().rposition(|&x| x > 0.0).unwrap_or(0) as f64;
+        let origin = self.origin();
 
         let (mut events, mut lineages) = (Vec::new(), [0.0f64; 2]);
         let (mut now, mut hazard, mut derived_allele_exists) = (0.0f64, rng.exponential(), true);
@@ -34,9 +34,7 @@ impl Trajectory {
                 events.extend(forced.map(|kind| Event { time: now, kind }));
                 (lineages[0], derived_allele_exists) = (1.0, false);
             }
-            let generation = now.floor();
-            let (x, size) =
-                (self.at(generation + 1.0).unwrap_or(0.0), self.sizes.at(generation as usize));
+            let (x, size, end) = self.stretch(now);
             let pairs = lineages.map(|n| n * (n - 1.0) / 2.0);
             let rates = match derived_allele_exists {
                 true => [pairs[0] / (size * x), pairs[1] / (size * (1.0 - x))],
@@ -44,7 +42,7 @@ impl Trajectory {
             };
             let (rate, until) = (
                 rates[0] + rates[1],
-                leaves.peek().map_or(f64::INFINITY, |leaf| leaf.time).min(generation + 1.0),
+                leaves.peek().map_or(f64::INFINITY, |leaf| leaf.time).min(end),
             );
             if hazard >= rate * (until - now) {
                 (hazard, now) = (hazard - rate * (until - now), until);
@@ -65,7 +63,7 @@ impl Trajectory {
 
     /// From the present back.
     fn leaves(&self, ages: &[f64], rng: &mut Rng) -> Result<Vec<Event>> {
-        for _ in 0..100_000 {
+        for _ in 0..(20_000_000 / ages.len().max(1)).clamp(10, 100_000) {
             let leaf = |&time: &f64| Event {
                 time,
                 kind: LEAVES[usize::from(rng.uniform() >= self.at(time).unwrap_or(0.0))],

@@ -65,6 +65,7 @@ impl Source {
             "ages" => self.ages = path.map(Given::File),
             "id_column" => self.age_options.id_column = text,
             "age_column" => self.age_options.age_column = text,
+            "age_sd_column" => self.age_options.age_sd_column = text,
             "group_column" => self.age_options.group_column = text,
             "groups" => self.groups.push(value.to_owned()),
             "generation_time" => {
@@ -129,6 +130,7 @@ impl Source {
         let of_genotypes = [
             ("ages", self.ages.is_some()),
             ("age_column", ages.age_column.is_some()),
+            ("age_sd_column", ages.age_sd_column.is_some()),
             ("groups", !self.groups.is_empty()),
             ("field", calls.field.is_some()),
             ("ancestry", calls.ancestry.is_some()),

@@ -136,7 +136,7 @@ impl Panel {
             };
             let sample = if is_haploid { call.sample.into_haploid() } else { Some(call.sample) };
             if let Some(sample) = sample.filter(Sample::is_informative) {
-                samples.push(sample);
+                samples.push(sample.with_age_sd(individual.age_sd)?);
                 report.individuals.push(call.individual);
                 report.pseudo_haploid += usize::from(is_pseudo_haploid);
             }
@@ -177,6 +177,7 @@ fn with_ages(
             .or_else(|| loose.remove(&individual.id.to_lowercase())?);
         if let Some(dated) = row.map(|row| &ages[row]) {
             (individual.age, individual.ploidy, used) = (dated.age, dated.ploidy, used + 1);
+            individual.age_sd = dated.age_sd;
             individual.person.clone_from(&dated.person);
             individual.sex = dated.sex.or(individual.sex);
             individual.group = dated.group.clone().or(individual.group.take());

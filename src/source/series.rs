@@ -114,13 +114,14 @@ impl SeriesJob {
         for (&generation, sampling) in &mut samplings {
             *sampling = series.add_sampling("pop0", generation, None)?;
         }
-        let mut unusable: BTreeMap<&str, usize> = BTreeMap::new();
+        let (mut is_blurred, mut unusable): (bool, BTreeMap<&str, usize>) = Default::default();
         while let Some(mut variant) = sites.advance()? {
             runtime.check()?;
             let (mut counts, mut uncertain) = (vec![[0; 2]; samplings.len()], Vec::new());
             match sites.read() {
                 Ok(site) => {
                     for sample in site.evidence.samples {
+                        is_blurred |= sample.age_sd() > 0.0;
                         let sampling = samplings[&generation(sample.age())];
                         match sample.certain_copies() {
                             Some(copies) => {
@@ -144,6 +145,7 @@ impl SeriesJob {
                 .iter()
                 .map(|(fault, count)| format!("{count} site(s) were {fault}, and have no data.")),
         );
+        series.notes.extend(is_blurred.then(|| "A time series takes ages for exact.".into()));
         Ok(series)
     }
 }

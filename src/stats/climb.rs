@@ -88,7 +88,7 @@ impl Surface<'_> {
     }
 
     /// The information with a positive diagonal, so that flat directions get a finite step.
-    pub(super) fn floored(&self, information: &Array2<f64>) -> Array2<f64> {
+    pub fn floored(&self, information: &Array2<f64>) -> Array2<f64> {
         let mut floored = information.clone();
         floored.diag_mut().mapv_inplace(|d| self.floor(d));
         floored

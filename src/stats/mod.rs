@@ -6,6 +6,7 @@ mod climb;
 mod curve;
 mod linear;
 mod mcmc;
+mod pareto;
 mod profile;
 mod quadrature;
 mod response;
@@ -15,8 +16,9 @@ pub use adjust::adjust;
 pub use chi_squared::chi_squared_log_p;
 pub(crate) use climb::{Goal, Summit};
 pub(crate) use curve::Curve;
-pub(crate) use linear::{covariance, definite};
+pub(crate) use linear::{Cholesky, covariance, definite};
 pub(crate) use mcmc::{Target, diagnose};
+pub(crate) use pareto::pareto_k;
 pub use profile::Interval;
 pub(crate) use response::refine;
 

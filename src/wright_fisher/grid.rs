@@ -115,6 +115,11 @@ pub(super) fn inner(frequencies: &[f64]) -> Vec<f64> {
     frequencies.iter().map(|x| x.clamp(low, high)).collect()
 }
 
+/// The scale on which drift is the same at every frequency.
+pub fn angle(x: f64) -> f64 {
+    2.0 * x.sqrt().asin()
+}
+
 /// `ln C(n, k)`.
 pub fn ln_binomial_coefficient(n: f64, k: f64) -> f64 {
     if k == 0.0 || k == n { 0.0 } else { ln_choose(n, k.min(n - k)) }

@@ -7,7 +7,7 @@ mod sizes;
 mod transition;
 
 pub(crate) use drift::{Drift, Run};
-pub(crate) use grid::{Grid, ln_binomial_coefficient};
+pub(crate) use grid::{Grid, angle, ln_binomial_coefficient};
 pub use selection::Selection;
 pub use sizes::Sizes;
 pub(crate) use transition::{Direction, Transition};

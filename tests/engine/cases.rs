@@ -4,7 +4,7 @@
 use std::ops::Range;
 
 use clues::simulate::{Rng, Sequencing, Trajectory};
-use clues::{Evidence, Locus, Model, PresentFrequency, Runtime, Sizes};
+use clues::{Evidence, Locus, Model, PresentFrequency, Runtime, Setting, Sizes};
 use rand::{RngExt, SeedableRng};
 
 pub struct Case {
@@ -74,11 +74,14 @@ impl Recipe {
             1 => PresentFrequency::Count { derived: (x * 12.0).round() as u64, total: 12 },
             _ => truth.frequency,
         };
-        model.dominance = [0.5, 0.0, 1.0, -0.3, 1.4][pick.random_range(0..5)];
+        model.dominance = Setting::Fixed([0.5, 0.0, 1.0, -0.3, 1.4][pick.random_range(0..5)]);
         let epochs = pick.random_range(self.epochs.clone());
         model.breaks = (1..epochs).map(|i| (i * cutoff) as f64 / epochs as f64).collect();
         model.s_max = strength;
         let s = (0..epochs).map(|_| pick.random_range(-1.0..1.0) * strength).collect();
+        if seed % 5 == 0 {
+            model.onset = Setting::Fixed(cutoff as f64 * (1.0 - 0.37 / epochs as f64));
+        }
         Case { model, evidence, s }
     }
 }

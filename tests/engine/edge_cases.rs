@@ -128,7 +128,7 @@ fn statuses() {
 
     let absent = locus(&model(1e4, "", 50.0), &counts(&[(9.0, 0, 20), (30.0, 0, 20)])).unwrap();
     let fit = absent.fit().unwrap();
-    assert_eq!((fit.status(), fit.log_p, fit.epochs[0].se), (Status::Monomorphic, None, None));
+    assert_eq!((fit.status(), fit.log_p, fit.epochs[0].s.se), (Status::Monomorphic, None, None));
 }
 
 #[test]

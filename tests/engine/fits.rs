@@ -29,7 +29,7 @@ proptest! {
         let case = Recipe { sizes: 100.0..1e5, cutoffs: 20..400, trees: 0..3, epochs: 1..2 }.cook(seed);
         let Some(locus) = case.locus(1) else { return Ok(()) };
         let (fit, bound) = (locus.fit().unwrap(), case.model.s_max);
-        let epoch = &fit.epochs[0];
+        let epoch = &fit.epochs[0].s;
         prop_assume!(!fit.diagnostics.monomorphic);
         prop_assert!(fit.diagnostics.converged);
         prop_assert!(fit.log_likelihood > brute_maximum(bound, |s| height(&locus, &[s])) - 2e-3);
@@ -55,7 +55,7 @@ proptest! {
         prop_assert!(fit.diagnostics.converged);
         let profile = |first: f64| brute_maximum(bound, |second| height(&locus, &[first, second]));
         prop_assert!(steps(bound, 4).all(|first| profile(first) < fit.log_likelihood + 5e-3));
-        let interval = fit.epochs[0].interval;
+        let interval = fit.epochs[0].s.interval;
         for end in [interval.lower, interval.upper] {
             let fall = fit.log_likelihood - profile(end);
             prop_assert!(fall < 1.97 && (end.abs() == bound || fall > 1.87), "falls by {fall}");

@@ -140,8 +140,14 @@ impl<'a> Chain<'a> {
 
     /// `ln P(x[g+1] | x[g])`, with a row for each `x[g]`.
     fn transitions(&self, g: usize) -> Vec<Vec<f64>> {
-        let (n, h) = (self.model.sizes.at(g), self.model.dominance);
+        let (clues::Setting::Fixed(h), clues::Setting::Fixed(onset)) =
+            (self.model.dominance, self.model.onset)
+        else {
+            panic!()
+        };
+        let n = self.model.sizes.at(g);
         let s = self.s[self.model.breaks.iter().filter(|&&b| b <= g as f64).count()];
+        let s = s * (onset - g as f64).clamp(0.0, 1.0);
         let choose: Vec<f64> = (0..=n as u64).map(|k| ln_binomial(n as u64, k)).collect();
         let row = |x: f64| {
             let d = s * x * (1.0 - x) * (x + h * (1.0 - 2.0 * x))

@@ -176,6 +176,60 @@ static void a_series_fits_its_own_likelihood(void) {
   clues_series_free(series);
 }
 
+static int cancel_at(double share, void *calls) {
+  assert(share >= 0 && share <= 1);
+  return --*(int *)calls <= 0;
+}
+
+static void simulated_data_answer_every_question(void) {
+  enum { CUTOFF = 200 };
+  const char *options[][2] = {{"n_haploid", "5000"}, {"s", "0.08"},   {"frequency", "0.8"},
+                              {"cutoff", "200"},     {"onset", "80"}, {"genotypes", "300"}};
+  clues_simulation *simulation;
+  clues_context *context;
+  clues_table *table;
+  clues_fit *fits[2];
+  double value, column[3], path[2 * (CUTOFF + 1)];
+  OK(clues_simulation_new(&simulation));
+  OK(clues_context_new(&context));
+  FAILS(clues_context_use_simulation(context, simulation), CLUES_ERROR_ARGUMENT, "clues_simulate");
+  FAILS(clues_simulation_set(simulation, "colour", "1"), CLUES_ERROR_ARGUMENT, "colour");
+  for (int i = 0; i < 6; i++) OK(clues_simulation_set(simulation, options[i][0], options[i][1]));
+  OK(clues_simulate(simulation, 1));
+  OK(clues_context_use_simulation(context, simulation));
+  clues_simulation_free(simulation);
+
+  OK(clues_estimate(context, &fits[0]));
+  FAILS(clues_fit_get(fits[0], CLUES_FIT_ONSET, &value), CLUES_ERROR_UNDEFINED, "not fitted");
+  OK(clues_draw_paths(context, 1, path, 2, CUTOFF + 1));
+  assert(path[0] == 0.8 && path[CUTOFF + 1] == 0.8 && path[100] != path[CUTOFF + 101]);
+  FAILS(clues_likeliest_path(context, path, CUTOFF), CLUES_ERROR_ARGUMENT, "201");
+  OK(clues_context_fit_onset(context));
+  OK(clues_context_set_simulations(context, 3, 1));
+  OK(clues_estimate(context, &fits[1]));
+  OK(clues_fit_get(fits[1], CLUES_FIT_ONSET, &value));
+  assert(fabs(value - 80) < 30);
+  OK(clues_fit_get(fits[1], CLUES_FIT_P_VALUE, &value));
+  assert(fabs(value - 0.25) < 1e-9);
+  OK(clues_compare((const clues_fit *const *)fits, 2, &table));
+  OK(clues_table_get_numbers(table, "delta_aic", NAN, column, 3));
+  assert(column[0] > column[1] && column[1] > 2 && column[2] == 0);
+  clues_table_free(table);
+
+  // A cancelled job writes nothing, and leaves the context fit for more.
+  int calls = 3;
+  clues_fit *none = NULL;
+  OK(clues_context_set_simulations(context, 1000000, 1));
+  OK(clues_context_set_progress(context, cancel_at, &calls));
+  FAILS(clues_estimate(context, &none), CLUES_ERROR_CANCELLED, "cancelled");
+  assert(none == NULL && calls == 0);
+  calls = 1000000;
+  OK(clues_likeliest_path(context, path, CUTOFF + 1));
+  clues_fit_free(fits[0]);
+  clues_fit_free(fits[1]);
+  clues_context_free(context);
+}
+
 int main(int argc, char **argv) {
   clues_context *context;
   assert(argc == 6 && strlen(clues_version()) >= 5 && strlen(clues_simd()) > 0);
@@ -185,6 +239,7 @@ int main(int argc, char **argv) {
   results_outlive_their_context(context, argv[3]);
   a_scan_agrees_with_its_sites(argv[4], argv[5]);
   a_series_fits_its_own_likelihood();
+  simulated_data_answer_every_question();
   puts("ok");
   return 0;
 }

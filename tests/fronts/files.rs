@@ -39,7 +39,7 @@ fn samples_however_saved() {
         "id\ttime\t0\t1\t2\tsite\nA 1\t1.5\t1\t0.5\t0\tKent\nA 2\t20\t0.25\t1\t0.25\tFife\n".into(),
         "L2,L1,L0,Generation\n0,0.5,1,1.5\nL2,L1,L0,Generation\n0.25,1,0.25,20\n".into(),
         "age hom_der het hom_anc\n1.5 0 0.5 1\n20 0.25 1 0.25\n".into(),
-        "age,generation,age_sd,gl0,gl1,gl2,depth\n42,1.5,3,1,0.5,0,2\n560,20,3,0.25,1,0.25,9\n"
+        "age,generation,reads,gl0,gl1,gl2,depth\n42,1.5,3,1,0.5,0,2\n560,20,3,0.25,1,0.25,9\n"
             .into(),
         clean.replacen(' ', ",", 3),
         "age derived het ancestral\n1.5 0 0.5 1\n20 0.25 1 0.25\n".into(),

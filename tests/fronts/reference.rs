@@ -25,7 +25,7 @@ fn locus(flags: &str) -> Locus {
             "popFreq" => model.frequency = value.parse().unwrap(),
             "tCutoff" => model.cutoff = value.parse().ok(),
             "timeBins" => model.breaks = numbers(&value.replace(' ', ",")),
-            "h" => model.dominance = value.parse().unwrap(),
+            "h" => model.dominance = clues::Setting::Fixed(value.parse().unwrap()),
             "sMax" => model.s_max = value.parse().unwrap(),
             _ => panic!("unknown flag {flag}"),
         }
@@ -50,7 +50,7 @@ fn fits() {
         let fit = locus(flags).fit().unwrap();
 
         assert_close(case, written(&inference)[0], log_lr[0], 0.05 + 0.003 * log_lr[0]);
-        for (i, epoch) in fit.epochs.iter().enumerate() {
+        for (i, epoch) in fit.estimates().enumerate() {
             assert_close(case, written(&inference)[4 + 3 * i], s[i], 0.05 * se[i]);
             assert_close(case, epoch.se.unwrap(), se[i], 0.05 * se[i]);
         }

@@ -10,7 +10,18 @@ fn writes_the_files_of_clues2() {
     scratch.run(&format!(
         "{EVIDENCE} {model} --CI 0.6 0.999 --df 200 --integration_points 20 --out P"
     ));
-    assert_eq!(scratch.files(), ["P_CI.txt", "P_freqs.txt", "P_inference.txt", "P_post.txt"]);
+    assert_eq!(
+        scratch.files(),
+        [
+            "P_CI.txt",
+            "P_estimates.tsv",
+            "P_freqs.txt",
+            "P_inference.txt",
+            "P_post.txt",
+            "P_test.tsv",
+            "P_trajectory.tsv"
+        ]
+    );
 
     let inference = scratch.read("P_inference.txt");
     let header = "logLR -log10(p-value) Epoch1_start Epoch1_end SelectionMLE1 Epoch2_start Epoch2_end SelectionMLE2\n";
@@ -47,7 +58,7 @@ fn spellings_threads_and_instructions_give_one_answer() {
     let theirs = scratch.run(&format!(
         "{EVIDENCE} --N 20000 --popFreq 0.75 --tCutoff 400.0 --h -0.2 --noAlleleTraj --out P"
     ));
-    assert_eq!(scratch.files(), ["P_inference.txt"]);
+    assert_eq!(scratch.files(), ["P_estimates.tsv", "P_inference.txt", "P_test.tsv"]);
     let ours = "infer --times @times.txt --ancient-samps @genotypes.txt --ancient-haps @haplotypes.txt \
                 --n-diploid 1e4 --pop-freq=0.75 --t-cutoff 400 --dominance -0.2 --threads 1";
     assert_eq!(scratch.run(ours), theirs);
@@ -107,4 +118,37 @@ fn an_allele_that_does_not_vary_has_no_test() {
     scratch.write("absent.txt", "10 1 0\n20 1 0\n30 1 0.01\n");
     assert!(scratch.run("infer --ancientHaps absent.txt --N 1000 --out P").contains("monomorphic"));
     assert_eq!(rows(&scratch.read("P_inference.txt"))[0], ["0.0000", "NA", "0", "30", "NA"]);
+}
+
+#[test]
+fn simulated_files_answer_every_question() {
+    let scratch = Scratch::new();
+    let model = "--N 5000 --popFreq 0.8 --tCutoff 200";
+    let printed = scratch.run(&format!("simulate {model} --s 0.08 --onset 80 --leaves 30 --genotypes 200 --haplotypes 50 --depth 3 --age-sd 4 --out S"));
+    let data = printed.split("clues infer").last().unwrap();
+    let summary = scratch.run(&format!(
+        "infer {data} {model} --onset fit --compare 80 --paths 2 --noAlleleTraj --out P"
+    ));
+    assert!(summary.contains("breaks at 80 (log_lr"), "{summary}");
+    let estimates = scratch.read("P_estimates.tsv");
+    for (row, truth) in rows(&estimates).iter().zip([0.08, 80.0]) {
+        assert!(
+            row[5].parse::<f64>().unwrap() < truth && truth < row[6].parse().unwrap(),
+            "{row:?}"
+        );
+    }
+    assert_eq!(rows(&scratch.read("P_paths.tsv"))[0], ["0", "0.8", "0.8", "0.8"]);
+    assert_eq!(rows(&scratch.read("P_models.tsv")).len(), 4);
+
+    scratch.run("simulate --N 500 --s 0.2 --start 0.1 --times 0 10 20 --pool-haploid 80 --out C");
+    let summary = scratch.run("series --counts C_counts.txt --meta C_meta.txt --N 500 --out F");
+    assert!(summary.contains("1:100000: s = 0."), "{summary}");
+    scratch.fails("simulate --N 500 --tCutoff 10 --out X", &["--pop-freq", "start"]);
+    scratch.fails("simulate --N 500 --times 0 9 --leaves 5 --out X", &["--leaves", "one locus"]);
+    scratch.fails(
+        &format!("infer {data} {model} --surface --out X"),
+        &["--surface", "two parameters"],
+    );
+    scratch.write("both", "age generation age_sd genotype\n280 10 50 1\n");
+    scratch.fails("infer --ancientSamps both --N 500", &["generation_sd"]);
 }

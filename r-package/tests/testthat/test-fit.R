@@ -21,7 +21,7 @@ test_that("the methods agree with each other", {
   falls <- fit$log_lik - clues_loglik(fit, c(confint(fit, level = 0.9)))
   expect_equal(falls, rep(qchisq(0.9, 1) / 2, 2), tolerance = 0.01)
   expect_equal(dimnames(confint(two, "s2")), list("s2", c("2.5 %", "97.5 %")))
-  expect_error(clues_loglik(two, 0.01), "each epoch", class = "clues_error_argument")
+  expect_error(clues_loglik(two, 0.01), "each of s1, s2", class = "clues_error_argument")
   expect_error(confint(fit, level = 95), "`level`", class = "clues_error_argument")
 })
 
@@ -83,6 +83,6 @@ test_that("the shell gives the same numbers", {
 test_that("the lactase trees give the reference answer", {
   trees <- file.path(from_environment("CLUES_SHARED"), "data/lactase/times.txt")
   lactase <- clues_infer(trees = trees, frequency = 0.535, n_haploid = 30000, cutoff = 536)
-  expect_output(print(lactase), "s = 0.0127 .*About 1 of the 200 trees carries the weight")
+  expect_output(print(lactase), "s = 0.0127 .*Monte Carlo error.*rests on too few trees")
   expect_equal(nrow(ggplot2::layer_data(plot(lactase), 3)), 537)
 })

@@ -1,20 +1,20 @@
 test_that("data frames give what their files give", {
-  expected <- infer(times, list(genotypes, haplotypes))$epochs
+  expected <- infer(times, list(genotypes, haplotypes))$estimates
   trees <- clues_read_times(times)
   mixed <- rbind(clues_read_samples(haplotypes), clues_read_samples(genotypes))
-  expect_equal(infer(trees[rev(seq_len(nrow(trees))), c("time", "event")], mixed)$epochs, expected)
-  expect_equal(infer(times, list(read.table(genotypes), read.table(haplotypes)))$epochs, expected)
-  expect_equal(infer(times, c(genotypes, haplotypes))$epochs, expected)
+  expect_equal(infer(trees[rev(seq_len(nrow(trees))), c("time", "event")], mixed)$estimates, expected)
+  expect_equal(infer(times, list(read.table(genotypes), read.table(haplotypes)))$estimates, expected)
+  expect_equal(infer(times, c(genotypes, haplotypes))$estimates, expected)
 })
 
 test_that("calls, counts, likelihoods and years agree", {
   age <- rep(c(50L, 200L), each = 10)
   carrier <- rep(c(1L, 0L, 1L, 0L), c(7, 3, 2, 8))
-  expected <- infer(samples = unname(cbind(age, 1 - carrier, carrier)))$epochs
+  expected <- infer(samples = unname(cbind(age, 1 - carrier, carrier)))$estimates
   counts <- data.frame(age = c(50, 200), derived = c(7, 2), total = 10)
-  expect_equal(infer(samples = counts)$epochs, expected)
+  expect_equal(infer(samples = counts)$estimates, expected)
   calls <- data.frame(id = "x", Age = 28 * age, genotype = factor(carrier), ploidy = 1)
-  expect_equal(infer(samples = calls, generation_time = 28)$epochs, expected)
+  expect_equal(infer(samples = calls, generation_time = 28)$estimates, expected)
 })
 
 test_that("sizes and frequencies take each of their forms", {

@@ -5,7 +5,10 @@ use std::path::PathBuf;
 use clap::Args;
 use clues::formats::{self, Outputs, SampleOptions};
 use clues::source::{Site, Source};
-use clues::{Averaging, Error, Interval, Locus, Posterior, PresentFrequency, Result, Runtime};
+use clues::{
+    Averaging, Compared, Error, Fit, Interval, Locus, Model, Posterior, PresentFrequency, Result,
+    Runtime, Setting,
+};
 
 use crate::model::ModelFlags;
 use crate::source::SourceFlags;
@@ -40,7 +43,17 @@ pub struct Infer {
     #[command(flatten)]
     model: ModelFlags,
 
-    /// Write PREFIX_inference.txt, and the trajectory as PREFIX_freqs.txt and PREFIX_post.txt
+    /// Set the model beside neutrality, a constant s, and epochs with each of these lists of breaks
+    #[arg(long, value_name = "BREAK,BREAK", num_args = 0.., help_heading = "Tests")]
+    compare: Option<Vec<String>>,
+    /// Also test against up to so many neutral data sets, such as 999
+    #[arg(long, value_name = "COUNT", default_value_t = 0, help_heading = "Tests")]
+    simulations: usize,
+    /// For the simulations and the paths
+    #[arg(long, default_value_t = 1, help_heading = "Tests")]
+    seed: u64,
+
+    /// Write CLUES2's files, and PREFIX_estimates.tsv, PREFIX_test.tsv and PREFIX_trajectory.tsv
     #[arg(long, value_name = "PREFIX", help_heading = "Output")]
     out: Option<PathBuf>,
     /// Write profile intervals at these levels to PREFIX_CI.txt
@@ -60,6 +73,12 @@ pub struct Infer {
         help_heading = "Output"
     )]
     points: Option<usize>,
+    /// Write the likeliest trajectory, and so many drawn from the posterior, to PREFIX_paths.tsv
+    #[arg(long, value_name = "COUNT", requires = "out", help_heading = "Output")]
+    paths: Option<usize>,
+    /// Write the likelihood over the last two parameters to PREFIX_surface.tsv
+    #[arg(long, requires = "out", help_heading = "Output")]
+    surface: bool,
 }
 
 impl Infer {
@@ -72,39 +91,76 @@ impl Infer {
         let mut site = self.site()?;
         model.allele = site.variant.named_allele();
         let locus = Locus::new(model, std::mem::take(&mut site.evidence), runtime)?;
+        let read = [
+            &self.times[..],
+            &self.ancient_samps,
+            &self.ancient_haps,
+            &self.source.source()?.files(),
+        ]
+        .concat();
+        let mut outputs = Outputs::sparing(read);
         if self.out.is_some() {
-            Outputs::default().check(&self.path("inference"))?;
+            outputs.check(&self.path("inference"))?;
             Posterior::check_bins(
                 self.bins,
                 if self.no_allele_traj { 1 } else { locus.cutoff() + 1 },
             )?;
         }
 
-        let fit = locus.fit()?;
-        if self.out.is_some() {
-            let levels: Vec<_> = self
-                .level
-                .iter()
-                .map(|&level| Ok((level, locus.intervals(level)?)))
-                .collect::<Result<_>>()?;
-            let matrix = (!self.no_allele_traj)
-                .then(|| locus.trajectory(averaging)?.matrix(self.bins))
-                .transpose()?;
-
-            let mut outputs = Outputs::default();
+        let fit = crate::watched(runtime, self.simulations > 0, || {
+            locus.fit_with_simulations(self.simulations, self.seed)
+        })?;
+        let models = self
+            .compare
+            .as_ref()
+            .map(|lists| compared(&locus, &fit, lists, runtime))
+            .transpose()?;
+        if let Some(out) = &self.out {
+            let names = locus.parameter_names();
+            let mut tables = vec![
+                ("estimates", formats::estimates_table(&names, &fit)),
+                ("test", formats::test_table(&fit)),
+            ];
+            tables.extend(models.as_ref().map(|rows| ("models", formats::comparison_table(rows))));
+            if self.surface {
+                tables.push(("surface", formats::surface_table(&names, &locus.landscape(31)?)));
+            }
+            if let Some(count) = self.paths {
+                let drawn = locus.draw_paths(averaging, count, self.seed)?;
+                tables.push(("paths", formats::paths_table(&locus.likeliest_path()?, &drawn)));
+            }
             outputs.stage(self.path("inference"), |out| formats::write_inference(out, &fit))?;
+            let level = |&level: &f64| {
+                let usual = fit.estimates().map(|estimate| estimate.interval);
+                let mut intervals =
+                    if level == 0.95 { usual.collect() } else { locus.intervals(level)? };
+                intervals.truncate(fit.epochs.len());
+                Ok((level, intervals))
+            };
+            let levels: Vec<_> = self.level.iter().map(level).collect::<Result<_>>()?;
             if !levels.is_empty() {
                 outputs.stage(self.path("CI"), |out| formats::write_intervals(out, &levels))?;
             }
-            if let Some(matrix) = matrix {
+            if !self.no_allele_traj {
+                let posterior = locus.trajectory(averaging)?;
+                let (matrix, frequencies) =
+                    (posterior.matrix(self.bins)?, Posterior::bin_frequencies(self.bins));
+                tables.push(("trajectory", formats::summary_table(&posterior)?));
                 outputs.stage(self.path("freqs"), |out| {
-                    formats::write_frequencies(out, &Posterior::bin_frequencies(self.bins))
+                    formats::write_frequencies(out, &frequencies)
                 })?;
                 outputs.stage(self.path("post"), |out| formats::write_posterior(out, &matrix))?;
             }
+            for (name, table) in tables {
+                outputs.stage(crate::table_path(out, name), |out| table.write(out))?;
+            }
             outputs.commit()?;
         }
-        crate::print(format!("{fit}{site}"))
+        let models = models
+            .iter()
+            .flatten()
+            .map(|row| format!("{}\n", row.line(models.as_deref().unwrap_or_default())));
+        crate::print(format!("{fit}{site}{}", models.collect::<String>()))
     }
 
     fn site(&self) -> Result<Site> {
@@ -136,4 +192,36 @@ impl Infer {
     fn path(&self, kind: &str) -> PathBuf {
         crate::output_path(&self.out.clone().unwrap_or_default(), kind)
     }
+}
+
+/// The model beside one with a constant `s`, and those with each of these lists of breaks.
+fn compared(
+    locus: &Locus,
+    fit: &Fit,
+    lists: &[String],
+    runtime: &Runtime,
+) -> Result<Vec<Compared>> {
+    let mut constant = locus.model().clone();
+    constant.breaks.clear();
+    if constant.dominance == Setting::Fitted {
+        constant.dominance = Setting::Fixed(Model::DOMINANCE);
+    }
+    constant.onset = Setting::Fixed(f64::INFINITY);
+    let mut models = vec![constant.clone()];
+    for list in lists {
+        let breaks =
+            list.split(',').map(|at| at.trim().parse()).collect::<std::result::Result<_, _>>();
+        constant.breaks = breaks.map_err(|_| {
+            Error::argument("compare", format!("{list:?} is not a list of breaks like 100,250"))
+        })?;
+        models.push(constant.clone());
+    }
+    let simulated = fit.simulated.map(|test| test.p_value);
+    let mut candidates = vec![locus.candidate(fit.log_likelihood, fit.log_lr, simulated)];
+    for model in models.into_iter().filter(|model| model != locus.model()) {
+        let other = Locus::new(model, locus.evidence().clone(), runtime)?;
+        let log_lr = other.log_lr()?;
+        candidates.push(other.candidate(fit.log_likelihood - fit.log_lr + log_lr, log_lr, None));
+    }
+    clues::compare(&candidates)
 }

@@ -5,6 +5,7 @@ mod infer;
 mod model;
 mod scan;
 mod series;
+mod simulate;
 mod source;
 
 use std::io::Write;
@@ -36,6 +37,8 @@ enum Command {
     Merge(scan::Merge),
     /// Infer selection, sizes and migration from allele-count time series across a genome
     Series(series::SeriesFlags),
+    /// Simulate one locus's tree and ancient samples, or count time series
+    Simulate(simulate::Simulate),
     /// Write one site's trees, from Relate, SINGER or tskit, as CLUES2's times
     Convert(convert::Convert),
 }
@@ -46,6 +49,7 @@ fn main() -> ExitCode {
         Command::Infer(infer) => infer.run(&runtime),
         Command::Scan(scan) => scan.run(&runtime),
         Command::Series(series) => series.run(&runtime),
+        Command::Simulate(simulate) => simulate.run(&runtime),
         Command::Merge(merge) => merge.run(),
         Command::Convert(convert) => convert.run(),
     });
@@ -69,6 +73,29 @@ fn progress_bar() -> ProgressBar {
         ProgressStyle::with_template("{bar:40} {percent}%  {msg}  {eta} left")
             .expect("a valid template"),
     )
+}
+
+/// Runs a job, behind a progress bar if it `is_long`.
+fn watched<T: Send>(
+    runtime: &Runtime,
+    is_long: bool,
+    job: impl FnOnce() -> Result<T> + Send,
+) -> Result<T> {
+    if !is_long {
+        return job();
+    }
+    let bar = progress_bar();
+    let outcome = runtime.watch(job, |share| {
+        bar.set_position((share * 1e4) as u64);
+        true
+    });
+    bar.finish_and_clear();
+    outcome
+}
+
+/// `PREFIX_kind.tsv`.
+fn table_path(prefix: &Path, kind: &str) -> PathBuf {
+    output_path(prefix, kind).with_extension("tsv")
 }
 
 /// `PREFIX_kind.txt`.

@@ -3,7 +3,7 @@
 use std::path::PathBuf;
 
 use clap::{ArgGroup, Args};
-use clues::{Model, Result, Sizes, formats};
+use clues::{Model, Result, Setting, Sizes, formats};
 
 #[derive(Args, Debug)]
 #[command(next_help_heading = "Model", group = ArgGroup::new("size").required(true))]
@@ -34,9 +34,12 @@ pub struct ModelFlags {
     /// The largest |s| to consider
     #[arg(long, visible_alias = "sMax", value_name = "S", default_value_t = Model::S_MAX)]
     s_max: f64,
-    /// Genotypes have fitness 1, 1 + hs and 1 + s
-    #[arg(long, visible_alias = "h", value_name = "H", default_value_t = Model::DOMINANCE)]
-    dominance: f64,
+    /// Genotypes have fitness 1, 1 + hs and 1 + s. At one locus, `fit` estimates it
+    #[arg(long, visible_alias = "h", value_name = "H|fit", default_value_t = Model::DOMINANCE.to_string())]
+    dominance: String,
+    /// There is no selection before this time. At one locus, `fit` estimates it
+    #[arg(long, value_name = "GENERATIONS|fit")]
+    onset: Option<String>,
 }
 
 impl ModelFlags {
@@ -48,7 +51,9 @@ impl ModelFlags {
         });
         model.cutoff = self.cutoff;
         model.breaks = self.breaks.clone();
-        model.dominance = self.dominance;
+        model.dominance = Setting::parse("dominance", &self.dominance)?;
+        model.onset =
+            self.onset.as_ref().map_or(Ok(model.onset), |text| Setting::parse("onset", text))?;
         model.s_max = self.s_max;
         Ok(model)
     }

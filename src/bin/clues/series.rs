@@ -112,7 +112,7 @@ impl SeriesFlags {
             job.set(name, &is_set.to_string())?;
         }
         self.genotypes.apply(job.genotypes())?;
-        let path = |table: &str| crate::output_path(&self.out, table).with_extension("tsv");
+        let path = |table: &str| crate::table_path(&self.out, table);
         let mut outputs = Outputs::sparing(job.files());
         outputs.check(&path("loci"))?;
 

@@ -48,6 +48,9 @@ pub struct GenotypeFlags {
     /// The column of ages
     #[arg(long, value_name = "NAME")]
     age_column: Option<String>,
+    /// The column of the ages' standard deviations [default: age_sd, if there is one]
+    #[arg(long, value_name = "NAME")]
+    age_sd_column: Option<String>,
     /// The column of groups
     #[arg(long, value_name = "NAME")]
     group_column: Option<String>,
@@ -93,7 +96,17 @@ pub(crate) use set;
 
 impl GenotypeFlags {
     pub fn apply(&self, source: &mut Source) -> Result<()> {
-        set!(source, self, genotypes, ages, id_column, age_column, group_column, groups);
+        set!(
+            source,
+            self,
+            genotypes,
+            ages,
+            id_column,
+            age_column,
+            age_sd_column,
+            group_column,
+            groups
+        );
         set!(source, self, ancestry, field, error_rate, pseudo_haploid, ancestral);
         Ok(())
     }

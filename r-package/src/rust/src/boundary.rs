@@ -1,8 +1,6 @@
 //! Errors and interrupts, across the boundary with R.
 
 use std::ffi::{c_int, c_void};
-use std::sync::mpsc::{RecvTimeoutError, channel};
-use std::time::Duration;
 
 use clues::{Error, Result, Runtime};
 use extendr_api::prelude::*;
@@ -29,45 +27,25 @@ pub fn interruptibly<T: Send>(
     threads: f64,
     job: impl FnOnce(&Runtime) -> Result<T> + Send,
 ) -> Result<T> {
-    watched(threads, job, || true)
+    let runtime = &Runtime::new(threads as usize)?;
+    runtime.watch(|| job(runtime), |_| !take_interrupt())
 }
 
-/// As [`interruptibly`], and passes on to an R function the shares that the job reports as done.
+/// As [`interruptibly`], and passes on to an R function the share of the job that is done.
 pub fn with_progress<T: Send>(
     threads: f64,
     progress: &Function,
     job: impl FnOnce(&Runtime, &dyn Fn(f64) -> Result<()>) -> Result<T> + Send,
 ) -> Result<T> {
-    let (sender, shares) = channel();
-    let report = move |share: f64| sender.send(share).map_err(|_| Error::Cancelled);
-    let carry_on =
-        || shares.try_iter().last().is_none_or(|share| progress.call(pairlist!(share)).is_ok());
-    watched(threads, move |runtime| job(runtime, &report), carry_on)
-}
-
-/// As [`interruptibly`], and calls `carry_on` now and then from R's thread. False cancels the job.
-fn watched<T: Send>(
-    threads: f64,
-    job: impl FnOnce(&Runtime) -> Result<T> + Send,
-    mut carry_on: impl FnMut() -> bool,
-) -> Result<T> {
     let runtime = &Runtime::new(threads as usize)?;
-    let (running, watcher) = channel::<()>();
-    std::thread::scope(|scope| {
-        let worker = scope.spawn(move || {
-            let _until_done = running;
-            job(runtime)
-        });
-        let mut interrupted = false;
-        while watcher.recv_timeout(Duration::from_millis(50)) == Err(RecvTimeoutError::Timeout) {
-            if !interrupted && (take_interrupt() || !carry_on()) {
-                runtime.cancel();
-                interrupted = true;
-            }
-        }
-        let outcome = worker.join().unwrap_or_else(|_| panic!("a bug in clues; please report it"));
-        if interrupted { Err(Error::Cancelled) } else { outcome }
-    })
+    let report = |share: f64| {
+        runtime.report(share);
+        Ok(())
+    };
+    runtime.watch(
+        || job(runtime, &report),
+        |share| !take_interrupt() && progress.call(pairlist!(share)).is_ok(),
+    )
 }
 
 fn take_interrupt() -> bool {

@@ -5,7 +5,8 @@ use std::path::Path;
 
 use clues::formats::{self, SampleOptions, Table};
 use clues::{
-    Error, Event, EventKind, Evidence, GeneTree, Model, PresentFrequency, Result, Sample, Sizes,
+    Error, Event, EventKind, Evidence, GeneTree, Model, PresentFrequency, Result, Sample, Setting,
+    Sizes,
 };
 use extendr_api::prelude::*;
 
@@ -64,7 +65,8 @@ pub fn sample_columns(samples: Vec<Sample>) -> List {
     let column =
         |i: usize| samples.iter().map(|sample| sample.likelihoods().get(i).copied()).collect_robj();
     let ages: Vec<f64> = samples.iter().map(Sample::age).collect();
-    list!(generation = ages, l0 = column(0), l1 = column(1), l2 = column(2))
+    let sds: Vec<f64> = samples.iter().map(Sample::age_sd).collect();
+    list!(generation = ages, l0 = column(0), l1 = column(1), l2 = column(2), age_sd = sds)
 }
 
 /// The model in a fit's or a scan's `inputs`.
@@ -76,7 +78,10 @@ pub fn model(inputs: &Robj) -> Result<Model> {
         field(inputs, "frequency")?.as_str().map_or(Ok(PresentFrequency::Unknown), str::parse)?;
     model.cutoff = numbers(inputs, "cutoff")?.pop();
     model.breaks = numbers(inputs, "breaks")?;
-    model.dominance = numbers(inputs, "h")?.pop().ok_or_else(|| damaged("h"))?;
+    let setting = |name: &'static str| {
+        Setting::parse(name, field(inputs, name)?.as_str().ok_or_else(|| damaged(name))?)
+    };
+    (model.dominance, model.onset) = (setting("h")?, setting("onset")?);
     model.s_max = numbers(inputs, "s_max")?.pop().ok_or_else(|| damaged("s_max"))?;
     Ok(model)
 }
@@ -104,12 +109,17 @@ fn trees(columns: &Robj) -> Result<Vec<GeneTree>> {
 
 fn samples(columns: &Robj) -> Result<Vec<Sample>> {
     let likelihoods = [numbers(columns, "l0")?, numbers(columns, "l1")?, numbers(columns, "l2")?];
-    let sample = |(row, age): (usize, f64)| {
+    let sample = |(row, (age, sd)): (usize, (f64, f64))| {
         let present =
             likelihoods.iter().filter_map(|column| column.get(row)).filter(|l| !l.is_nan());
-        Sample::new(age, &present.copied().collect::<Vec<_>>())
+        Sample::new(age, &present.copied().collect::<Vec<_>>())?.with_age_sd(sd)
     };
-    numbers(columns, "generation")?.into_iter().enumerate().map(sample).collect()
+    numbers(columns, "generation")?
+        .into_iter()
+        .zip(numbers(columns, "age_sd")?)
+        .enumerate()
+        .map(sample)
+        .collect()
 }
 
 fn field(list: &Robj, name: &str) -> Result<Robj> {

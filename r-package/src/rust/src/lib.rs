@@ -4,6 +4,7 @@ mod boundary;
 mod inputs;
 mod locus;
 mod series;
+mod simulate;
 mod source;
 
 use extendr_api::prelude::*;
@@ -13,5 +14,6 @@ extendr_module! {
     use inputs;
     use locus;
     use series;
+    use simulate;
     use source;
 }

@@ -61,10 +61,12 @@ fn rust_read_ages(
     generation_time: Option<f64>,
     id_column: Option<String>,
     age_column: Option<String>,
+    age_sd_column: Option<String>,
     group_column: Option<String>,
 ) -> List {
     reply(|| {
-        let options = AgeOptions { generation_time, id_column, age_column, group_column };
+        let options =
+            AgeOptions { generation_time, id_column, age_column, age_sd_column, group_column };
         let individuals = formats::read_ages(Path::new(path), &options)?;
         let texts = |field: fn(&Individual) -> Option<String>| {
             individuals.iter().map(|i| field(i).unwrap_or_default()).collect_robj()
@@ -72,6 +74,7 @@ fn rust_read_ages(
         Ok(list!(
             id = texts(|individual| Some(individual.id.clone())),
             generation = individuals.iter().map(|individual| individual.age).collect_robj(),
+            age_sd = individuals.iter().map(|individual| individual.age_sd).collect_robj(),
             group = texts(|individual| individual.group.clone()),
             sex = texts(|individual| individual.sex.map(|sex| format!("{sex:?}").to_lowercase())),
             ploidy = individuals

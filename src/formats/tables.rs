@@ -1,0 +1,103 @@
+//! One locus's results, as tables.
+
+use std::f64::consts::LN_10;
+
+use super::Frame;
+use crate::{Compared, Estimate, Fit, Posterior, Result};
+
+/// A row for each parameter, under these `names`.
+pub fn estimates_table(names: &[String], fit: &Fit) -> Frame {
+    let each = |value: fn(&Estimate) -> Option<f64>| {
+        fit.estimates()
+            .map(move |estimate| value(estimate).filter(|_| !fit.diagnostics.monomorphic))
+    };
+    let epochs = || (0..names.len()).map(|i| fit.epochs.get(i));
+    let mut frame = Frame::default();
+    frame.texts("term", names.iter().map(String::as_str));
+    frame.numbers("start", epochs().map(|epoch| Some(epoch?.generations.start as f64)));
+    frame.numbers("end", epochs().map(|epoch| Some(epoch?.generations.end as f64)));
+    frame.numbers("estimate", each(|e| Some(e.value))).numbers("se", each(|e| e.se));
+    frame.numbers("lower", each(|e| Some(e.interval.lower)));
+    frame.numbers("upper", each(|e| Some(e.interval.upper)));
+    frame.numbers("log_lr", epochs().map(|epoch| Some(epoch?.test?.log_lr)));
+    frame
+        .probabilities("p_value", epochs().map(|epoch| Some(epoch?.test?.log_p / LN_10)).collect());
+    frame.numbers("mc_error", each(|e| Some(e.monte_carlo?.error)));
+    frame.numbers("mc_lower", each(|e| Some(e.monte_carlo?.interval.lower)));
+    frame.numbers("mc_upper", each(|e| Some(e.monte_carlo?.interval.upper)));
+    frame.numbers("corrected", each(|e| Some(e.monte_carlo?.corrected)));
+    frame
+}
+
+/// One row: the test against neutrality, and the diagnostics.
+pub fn test_table(fit: &Fit) -> Frame {
+    let (d, mut frame) = (&fit.diagnostics, Frame::default());
+    frame
+        .numbers("log_lr", [Some(fit.log_lr)])
+        .numbers("df", [Some(fit.estimates().count() as f64)]);
+    frame.probabilities("p_value", vec![fit.log_p.map(|log_p| log_p / LN_10)]);
+    frame.numbers("p_simulated", [fit.simulated.map(|test| test.p_value)]);
+    frame.numbers("simulations", [fit.simulated.map(|test| test.simulations as f64)]);
+    frame.texts("status", [fit.status().as_str()].into_iter());
+    frame.texts("allele", [fit.allele.as_deref().unwrap_or_default()].into_iter());
+    frame.numbers("log_lr_error", [d.log_lr_error]).numbers("effective_trees", [d.effective_trees]);
+    frame.numbers("pareto_k", [d.pareto_k]);
+    frame
+}
+
+pub fn comparison_table(rows: &[Compared]) -> Frame {
+    let least = rows.iter().map(|row| row.aic).fold(f64::INFINITY, f64::min);
+    let each =
+        |value: &dyn Fn(&Compared) -> Option<f64>| rows.iter().map(value).collect::<Vec<_>>();
+    let mut frame = Frame::default();
+    frame.texts("model", rows.iter().map(|row| &row.model[..]));
+    frame.exact("parameters", rows.iter().map(|row| row.parameters as f64));
+    frame
+        .numbers("log_lr", each(&|row| Some(row.log_lr)))
+        .numbers("aic", each(&|row| Some(row.aic)));
+    frame.numbers("delta_aic", each(&|row| Some(row.aic - least)));
+    frame.texts("against", rows.iter().map(|row| row.against.map_or("", |i| &rows[i].model)));
+    frame.numbers(
+        "statistic",
+        each(&|row| Some(2.0 * (row.log_lr - rows[row.against?].log_lr).max(0.0))),
+    );
+    frame.numbers("df", each(&|row| Some((row.parameters - rows[row.against?].parameters) as f64)));
+    frame.probabilities("p_value", each(&|row| Some(row.log_p? / LN_10)));
+    frame
+}
+
+/// A trajectory's mean, median and 95% band.
+pub fn summary_table(posterior: &Posterior) -> Result<Frame> {
+    let mut frame = generations(posterior.generations());
+    frame.numbers("mean", posterior.mean().into_iter().map(Some));
+    for (name, probability) in [("median", 0.5), ("lower", 0.025), ("upper", 0.975)] {
+        frame.numbers(name, posterior.quantile(probability)?.into_iter().map(Some));
+    }
+    Ok(frame)
+}
+
+pub fn paths_table(likeliest: &[f64], drawn: &[Vec<f64>]) -> Frame {
+    let mut frame = generations(likeliest.len());
+    frame.numbers("likeliest", likeliest.iter().copied().map(Some));
+    for (i, path) in (1..).zip(drawn) {
+        frame.numbers(&format!("draw{i}"), path.iter().copied().map(Some));
+    }
+    frame
+}
+
+/// From [`crate::Locus::landscape`], for parameters with these `names`.
+pub fn surface_table(names: &[String], points: &[[f64; 3]]) -> Frame {
+    let mut frame = Frame::default();
+    for (i, name) in
+        names[names.len() - 2..].iter().map(String::as_str).chain(["log_lr"]).enumerate()
+    {
+        frame.numbers(name, points.iter().map(|point| Some(point[i])));
+    }
+    frame
+}
+
+pub(super) fn generations(count: usize) -> Frame {
+    let mut frame = Frame::default();
+    frame.exact("generation", (0..count).map(|generation| generation as f64));
+    frame
+}

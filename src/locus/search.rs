@@ -1,0 +1,125 @@
+//! The search for the likelihood's peaks.
+
+use ndarray::Array2;
+
+use super::Locus;
+use crate::Result;
+use crate::stats::{Goal, Summit, Surface};
+
+/// A free dominance or onset is traced at so many steps across its range.
+const TRACED: i32 = 16;
+/// Points of a trace this close to its best are kept, since they may lie within an interval.
+const CONTENDING: f64 = 4.0;
+
+impl Locus {
+    pub(super) fn surface<'a>(
+        &'a self,
+        height: &'a (dyn Fn(&[f64]) -> Result<f64> + Sync),
+    ) -> Surface<'a> {
+        Surface { height, bound: self.model.s_max, runtime: &self.runtime }
+    }
+
+    /// The local maxima, and any other high ground that was found, best first.
+    pub(super) fn summits(&self) -> Result<&[Summit]> {
+        if let Some(summits) = self.summits.get() {
+            return Ok(summits);
+        }
+        let summits = if self.is_monomorphic() {
+            let at = self.parameters.plain(0.0);
+            let information = Array2::zeros([at.len(); 2]);
+            vec![Summit { height: self.height(&at)?, at, information, converged: true }]
+        } else {
+            let height = |at: &[f64]| self.height(at);
+            let (mut peaks, mut ledges) = (self.guesses()?, Vec::new());
+            for extra in self.parameters.epochs..self.parameters.count() {
+                let lower;
+                (peaks, lower) = self.trace(&peaks[0], extra)?;
+                ledges.extend(lower);
+            }
+            let mut summits = self.runtime.map(&peaks, |peak| {
+                self.surface(&height).climb(&peak.at, &peak.information, Goal::Exact)
+            })?;
+            summits.sort_by(|a, b| b.height.total_cmp(&a.height));
+            summits.extend(self.runtime.map(&ledges, |ledge| {
+                Ok(Summit { height: self.height(&ledge.at)?, ..ledge.clone() })
+            })?);
+            summits
+        };
+        Ok(self.summits.get_or_init(|| summits))
+    }
+
+    /// Where to climb from: the sketch's peaks with one `s` throughout, then with each epoch's free.
+    fn guesses(&self) -> Result<Vec<Summit>> {
+        let (epochs, plain) = (self.epochs.len(), self.parameters.plain(0.0));
+        let height = |s: &[f64]| self.sketched_height(&[s, &plain[epochs..]].concat());
+        let sketch = self.surface(&height);
+        let finest = self.exact.timeline.information_limit().sqrt().recip();
+        let shared =
+            sketch.survey(|s| vec![s; epochs], 0.0, finest)?.into_iter().map(|peak| Summit {
+                at: vec![peak.at; epochs],
+                height: peak.height,
+                information: Array2::eye(epochs) * peak.curvature / epochs as f64,
+                converged: false,
+            });
+        let climb =
+            |from: &Summit| sketch.climb(&from.at, &from.information, Goal::Height { held: None });
+        self.runtime.map(&shared.collect::<Vec<_>>(), |start| {
+            let mut summit = if epochs > 1 { climb(start)? } else { start.clone() };
+            for epoch in (0..epochs).filter(|_| epochs > 1) {
+                let line = |s: f64| {
+                    let mut at = summit.at.clone();
+                    at[epoch] = s;
+                    at
+                };
+                let peak = sketch.survey(line, summit.at[epoch], finest * epochs as f64)?[0];
+                if peak.height > summit.height + 0.02 {
+                    summit.at[epoch] = peak.at;
+                    summit = climb(&summit)?;
+                }
+            }
+            let mut information = Array2::eye(plain.len()) * (8.0 / self.model.s_max).powi(2);
+            information.slice_mut(ndarray::s![..epochs, ..epochs]).assign(&summit.information);
+            summit.at.extend(&plain[epochs..]);
+            Ok(Summit { information, ..summit })
+        })
+    }
+
+    /// The sketch's profile along a dominance or an onset, which can have several peaks and long
+    /// ridges: its best peaks, and the rest of its high ground.
+    fn trace(&self, start: &Summit, extra: usize) -> Result<(Vec<Summit>, Vec<Summit>)> {
+        let height = |at: &[f64]| self.sketched_height(at);
+        let (sketch, bound) = (self.surface(&height), self.model.s_max);
+        let steps = (0..=TRACED).map(|i| bound * (f64::from(2 * i) / f64::from(TRACED) - 1.0));
+        let (mut below, above): (Vec<f64>, Vec<f64>) = steps.partition(|&x| x <= start.at[extra]);
+        below.reverse();
+        let walk = |side: &Vec<f64>| {
+            let mut here = start.clone();
+            let step = |&x: &f64| {
+                here.at[extra] = x;
+                here = sketch.climb(
+                    &here.at,
+                    &here.information,
+                    Goal::Height { held: Some(extra) },
+                )?;
+                Ok(here.clone())
+            };
+            side.iter().map(step).collect::<Result<Vec<_>>>()
+        };
+        let mut trace = self.runtime.map(&[below, above], walk)?.concat();
+        trace.sort_by(|a, b| a.at[extra].total_cmp(&b.at[extra]));
+
+        let is_peak = |i: usize| {
+            trace[i.saturating_sub(1)..trace.len().min(i + 2)]
+                .iter()
+                .all(|near| near.height <= trace[i].height)
+        };
+        let mut order: Vec<usize> = (0..trace.len()).collect();
+        order.sort_by(|&a, &b| trace[b].height.total_cmp(&trace[a].height));
+        let (mut peaks, mut ledges) = (Vec::new(), Vec::new());
+        for &i in order.iter().filter(|&&i| trace[i].height > trace[order[0]].height - CONTENDING) {
+            if peaks.len() < 2 && is_peak(i) { &mut peaks } else { &mut ledges }
+                .push(trace[i].clone());
+        }
+        Ok((peaks, ledges))
+    }
+}
