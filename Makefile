@@ -2,10 +2,13 @@
 R_LIBRARY := $(CURDIR)/target/r-library
 RSCRIPT := R_LIBS="$(R_LIBRARY)$${R_LIBS:+:$$R_LIBS}" Rscript
 R_INSTALL := CLUES_R_TARGET="$(CURDIR)/target/r" R CMD INSTALL --clean
+export PATH := $(PATH):$(CURDIR)/target/slim/bin
 PYTHON := target/python/bin/python
+PREFIX ?= /usr/local
 GLUE := --manifest-path r-package/src/rust/Cargo.toml
 
-.PHONY: demo test validate build setup install-r lint oldest-rust header r-docs example
+.PHONY: demo test validate fuzz build setup install install-r r-tarball r-check release-check
+.PHONY: lint oldest-rust header r-docs example
 .NOTPARALLEL:
 
 demo: build
@@ -13,7 +16,8 @@ demo: build
 	@echo "To use cluesr in your own R sessions, run: make install-r"
 
 test: build $(PYTHON)
-	@tools/setup.sh bcftools snakemake
+	@tools/setup.sh bcftools cmake pkg-config snakemake valgrind r:tibble
+	@tools/slim.sh
 	cargo test --locked
 	$(PYTHON) -m pytest -q tests/python
 	CLUES_PROGRAM="$(CURDIR)/target/release/clues" $(RSCRIPT) -e \
@@ -38,6 +42,32 @@ validate: $(PYTHON)
 	cargo build --release --locked
 	$(PYTHON) validation/run.py $(STUDIES)
 
+# Each parser for so many seconds. Findings land in fuzz/artifacts.
+FUZZ_SECONDS ?= 300
+fuzz: $(PYTHON)
+	@tools/setup.sh bcftools
+	@cargo fuzz --version || cargo install cargo-fuzz --locked
+	$(PYTHON) fuzz/seeds.py
+	for target in $$(cargo fuzz list); do \
+	  cargo fuzz run --sanitizer none $$target -- -max_total_time=$(FUZZ_SECONDS) -timeout=10 || exit 1; \
+	done
+
+install:
+	cargo build --release --locked
+	PREFIX="$(abspath $(PREFIX))" DESTDIR="$(DESTDIR)" packaging/install.sh
+
+r-tarball: setup
+	@tools/setup.sh python pandoc r:knitr r:rmarkdown
+	python3 packaging/r_tarball.py
+
+r-check: r-tarball
+	@tools/setup.sh checkbashisms qpdf r:tibble
+	packaging/check-tarball.sh
+
+release-check: r-check
+	@tools/setup.sh r:remotes
+	packaging/check-installs.sh
+
 install-r: setup
 	Rscript -e 'invisible(dir.create(Sys.getenv("R_LIBS_USER"), FALSE, TRUE))'
 	$(R_INSTALL) r-package
@@ -48,11 +78,13 @@ lint: build $(PYTHON)
 	cargo fmt --check $(GLUE)
 	cargo clippy --locked --all-targets -- --deny warnings
 	cargo clippy --locked $(GLUE) --target-dir target/r -- --deny warnings
+	cargo fmt --check --manifest-path fuzz/Cargo.toml
+	cargo clippy --manifest-path fuzz/Cargo.toml --all-targets --target-dir target/fuzz -- --deny warnings
 	$(CC) -Wall -Wextra -Werror -fsyntax-only r-package/src/entrypoint.c
 	$(RSCRIPT) tools/lint.R
 	$(PYTHON) -m ruff check
 	$(PYTHON) -m ruff format --check
-	$(PYTHON) -m mypy --strict --cache-dir target/mypy --ignore-missing-imports validation
+	$(PYTHON) -m mypy --strict --cache-dir target/mypy --ignore-missing-imports validation packaging fuzz/seeds.py
 
 oldest-rust: setup
 	@tools/oldest-rust.sh

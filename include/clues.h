@@ -8,13 +8,17 @@
 // Threads    Use a context from one thread at a time. Separate contexts are independent.
 // Errors     A call returns CLUES_OK, or else changes nothing and leaves its reason in
 //            clues_error_message(). Settings that depend on each other are checked when used.
-// Units      Sizes are haploid. Times are generations before the present.
+// Units      Sizes are haploid. Times are generations: before the present at one locus, and forward
+//            in a time series.
 
 #ifndef CLUES_H
 #define CLUES_H
 
 #include <stddef.h>
 #include <stdint.h>
+
+// The version of this header, as 10000 * major + 100 * minor + patch.
+#define CLUES_VERSION_NUMBER 100
 
 // One locus: its model and its evidence.
 typedef struct clues_context clues_context;
@@ -185,6 +189,9 @@ typedef int32_t clues_epoch_field;
 extern "C" {
 #endif // __cplusplus
 
+// The library's version, likewise. It serves any caller whose header is no later.
+int32_t clues_version_number(void);
+
 // The library's version, such as "0.1.0". The string is static.
 const char *clues_version(void);
 
@@ -296,6 +303,9 @@ clues_status clues_context_clear_evidence(clues_context *context);
 // Adds the trees in a CLUES2 times file.
 clues_status clues_context_read_times(clues_context *context, const char *path);
 
+// Writes the context's trees as a CLUES2 times file, as `clues convert` does.
+clues_status clues_context_write_times(const clues_context *context, const char *path);
+
 // Adds the ancient samples in a file. Ages are years if `generation_time` is not 0.
 clues_status clues_context_read_samples(clues_context *context,
                                         const char *path,
@@ -346,6 +356,12 @@ clues_status clues_fit_get_summary(const clues_fit *fit, const char **summary);
 clues_status clues_fit_get_epochs(const clues_fit *fit, size_t *epochs);
 
 clues_status clues_fit_get(const clues_fit *fit, clues_fit_field field, double *value);
+
+// The covariance of two parameters, from the curvature. They count from 0.
+clues_status clues_fit_get_covariance(const clues_fit *fit,
+                                      size_t first,
+                                      size_t second,
+                                      double *value);
 
 // Epochs count from 0, the most recent.
 clues_status clues_fit_get_epoch(const clues_fit *fit,
@@ -498,6 +514,17 @@ clues_status clues_scan(const clues_context *context,
                         void *data,
                         clues_table **table);
 
+// As `clues_scan`, into a file as `clues scan` writes it. A run that was cancelled or killed
+// resumes from PATH.partial; if the settings or files have changed, delete that first.
+clues_status clues_scan_write(const clues_context *context,
+                              const clues_source *source,
+                              clues_progress progress,
+                              void *data,
+                              const char *path);
+
+// Joins the files of `count` scans of separate regions into that of a whole run.
+clues_status clues_merge(const char *const *shards, size_t count, const char *path);
+
 void clues_table_free(clues_table *table);
 
 clues_status clues_table_get_shape(const clues_table *table, size_t *rows, size_t *columns);
@@ -519,6 +546,9 @@ clues_status clues_table_get_text(const clues_table *table,
                                   const char *column,
                                   size_t row,
                                   const char **text);
+
+// Writes the table as the shell does, with tabs. The file appears whole or not at all.
+clues_status clues_table_write(const clues_table *table, const char *path);
 
 #ifdef __cplusplus
 }  // extern "C"

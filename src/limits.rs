@@ -1,5 +1,7 @@
 //! Limits on a job's size, well above real use. Input past them is refused.
 
+use crate::{Error, Result};
+
 /// Haploid population size.
 pub const SIZE: std::ops::RangeInclusive<f64> = 2.0..=1e10;
 /// Generations back to the cutoff.
@@ -30,9 +32,11 @@ pub const INTEGRATION_POINTS: usize = 10_000;
 pub const THREADS: usize = 1024;
 /// Bytes in one line of a file that is read as a stream.
 pub const LINE: usize = 1 << 30;
+/// Bytes in a text file that is read whole, such as times or a table.
+pub const TEXT: usize = 1 << 30;
 /// Points on each SNP's likelihood curve in a scan.
 pub const CURVE_POINTS: usize = 1001;
-/// Sampled trees at one site of a binary file.
+/// Sampled trees at one site.
 pub const TREES: usize = 1_000_000;
 /// The share of a population's parents that come from one other.
 pub const MIGRATION: f64 = 0.2;
@@ -40,3 +44,36 @@ pub const MIGRATION: f64 = 0.2;
 pub const JOINT_STATES: usize = 2_000_000;
 /// Haplotypes in a sequenced pool.
 pub const POOL: usize = 100_000;
+
+/// Refuses work that needs more memory than the system would grant, since an allocation that fails
+/// aborts the whole process. Call it before input decides a large one. It touches no memory.
+pub(crate) fn afford(bytes: usize, what: &str) -> Result<()> {
+    if bytes < 1 << 22
+        || std::hint::black_box(&mut Vec::<u8>::new()).try_reserve_exact(bytes).is_ok()
+    {
+        return Ok(());
+    }
+    Err(Error::Limit(format!(
+        "there is not enough memory for {what}: about {} MB more are needed",
+        bytes >> 20
+    )))
+}
+
+/// As [`afford`], for something that grows: each time that it has grown by a quarter, there must be
+/// room for it to double.
+#[derive(Clone, Debug, Default)]
+pub(crate) struct Growth {
+    bytes: usize,
+    checked: usize,
+}
+
+impl Growth {
+    pub fn add(&mut self, bytes: usize, what: &str) -> Result<()> {
+        self.bytes += bytes;
+        if self.bytes > self.checked + self.checked / 4 {
+            afford(2 * self.bytes, what)?;
+            self.checked = self.bytes;
+        }
+        Ok(())
+    }
+}

@@ -28,6 +28,7 @@ for wanted in "$@"; do
       : "${installed:=$(Rscript -e 'writeLines(.packages(all.available = TRUE))' 2> /dev/null || true)}"
       echo "$installed" | grep -qxF "${wanted#r:}" || need "the R package ${wanted#r:}" "r-cran-${wanted#r:}"
       ;;
+    checkbashisms) has checkbashisms || need checkbashisms devscripts ;;
     python) python3 -c 'import ensurepip' 2> /dev/null || need "Python 3, with venv" python3-venv ;;
     *) env "$wanted" --version > /dev/null 2>&1 || need "$wanted" "$wanted" ;;
   esac

@@ -10,3 +10,10 @@
 #' @useDynLib cluesr, .registration = TRUE
 #' @keywords internal
 "_PACKAGE"
+
+.onLoad <- function(...) { # nolint: object_name_linter. R's own name.
+  # CRAN's checks allow two cores.
+  if (nzchar(Sys.getenv("_R_CHECK_LIMIT_CORES_")) && is.null(getOption("clues.threads"))) {
+    options(clues.threads = 2)
+  }
+}

@@ -1,8 +1,9 @@
 //! The one place where panics stop, errors become statuses, and pointers are checked.
 
 use std::cell::RefCell;
-use std::ffi::{CStr, CString};
+use std::ffi::{CStr, CString, c_void};
 use std::panic::{AssertUnwindSafe, catch_unwind};
+use std::path::Path;
 
 use libc::c_char;
 
@@ -94,6 +95,28 @@ pub unsafe fn string<'a>(pointer: *const c_char, name: &'static str) -> Result<O
     // SAFETY: the caller vouches for the terminating zero.
     let text = (!pointer.is_null()).then(|| unsafe { CStr::from_ptr(pointer) }.to_str());
     text.transpose().map_err(|_| Error::argument(name, "must be UTF-8"))
+}
+
+pub unsafe fn file<'a>(path: *const c_char) -> Result<&'a Path> {
+    given(unsafe { string(path, "path") }?, "path").map(Path::new)
+}
+
+/// Hears, on the calling thread, how far a job has come, from 0 to 1. Anything but 0 cancels it.
+pub type clues_progress = Option<unsafe extern "C" fn(share: f64, data: *mut c_void) -> i32>;
+
+/// A caller's callback, as the library's.
+pub unsafe fn relay(
+    progress: clues_progress,
+    data: *mut c_void,
+) -> impl FnMut(f64) -> crate::Result<()> {
+    // SAFETY: the caller vouches for the function and its data.
+    move |share| {
+        if progress.is_some_and(|progress| unsafe { progress(share, data) } != 0) {
+            Err(Error::Cancelled)
+        } else {
+            Ok(())
+        }
+    }
 }
 
 /// Somewhere for results to go, checked before the work and written only after it.

@@ -1,12 +1,12 @@
 //! The set-up of one locus.
 
 use std::ffi::c_void;
-use std::path::Path;
 
 use libc::c_char;
 
-use super::boundary::{Out, array, clues_status, given, guard, handle, string};
-use super::source::{clues_progress, relay};
+use super::boundary::{
+    Out, array, clues_progress, clues_status, file, given, guard, handle, relay, string,
+};
 use crate::error::require;
 use crate::formats::{self, SampleOptions};
 use crate::source::Site;
@@ -400,10 +400,6 @@ extern "C" fn clues_context_clear_evidence(context: Option<&mut clues_context>) 
     })
 }
 
-unsafe fn file<'a>(path: *const c_char) -> Result<&'a Path> {
-    given(unsafe { string(path, "path") }?, "path").map(Path::new)
-}
-
 /// Adds the trees in a CLUES2 times file.
 #[unsafe(no_mangle)]
 unsafe extern "C" fn clues_context_read_times(
@@ -413,6 +409,20 @@ unsafe extern "C" fn clues_context_read_times(
     set(context, |context| {
         formats::read_times(unsafe { file(path) }?)
             .map(|trees| context.evidence.trees.extend(trees))
+    })
+}
+
+/// Writes the context's trees as a CLUES2 times file, as `clues convert` does.
+#[unsafe(no_mangle)]
+unsafe extern "C" fn clues_context_write_times(
+    context: Option<&clues_context>,
+    path: *const c_char,
+) -> clues_status {
+    guard(|| {
+        let (trees, mut outputs) =
+            (&given(context, "context")?.evidence.trees, formats::Outputs::default());
+        formats::stage_times(&mut outputs, unsafe { file(path) }?.to_owned(), trees)?;
+        Ok(outputs.commit()?)
     })
 }
 

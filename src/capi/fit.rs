@@ -9,7 +9,7 @@ use super::boundary::{
     string,
 };
 use super::context::clues_context;
-use super::source::clues_table;
+use super::table::clues_table;
 use crate::{Candidate, Error, Fit, Status, formats};
 
 /// An estimate, with its test and diagnostics. It does not depend on its context.
@@ -294,6 +294,22 @@ unsafe extern "C" fn clues_fit_get(
             CLUES_FIT_ONSET => defined(fit.onset, "it is not fitted")?.value,
             _ => Err(Error::argument("field", format!("{field} is not a CLUES_FIT_ field")))?,
         })
+    })
+}
+
+/// The covariance of two parameters, from the curvature. They count from 0.
+#[unsafe(no_mangle)]
+unsafe extern "C" fn clues_fit_get_covariance(
+    fit: Option<&clues_fit>,
+    first: usize,
+    second: usize,
+    value: *mut f64,
+) -> clues_status {
+    guard(|| {
+        let entry = given(fit, "fit")?.fit.covariance.get((first, second));
+        let entry = entry.ok_or_else(|| Error::argument("parameter", "is past the last"))?;
+        unsafe { Out::one(value, "value") }?
+            .set(defined(*entry, "the likelihood does not curve down")?)
     })
 }
 

@@ -12,8 +12,18 @@ mod posterior;
 mod series;
 mod simulation;
 mod source;
+mod table;
 
 use libc::c_char;
+
+/// The version of this header, as 10000 * major + 100 * minor + patch.
+pub const CLUES_VERSION_NUMBER: i32 = 100;
+
+/// The library's version, likewise. It serves any caller whose header is no later.
+#[unsafe(no_mangle)]
+extern "C" fn clues_version_number() -> i32 {
+    CLUES_VERSION_NUMBER
+}
 
 /// The library's version, such as "0.1.0". The string is static.
 #[unsafe(no_mangle)]
@@ -26,4 +36,10 @@ extern "C" fn clues_version() -> *const c_char {
 extern "C" fn clues_simd() -> *const c_char {
     static NAME: std::sync::OnceLock<std::ffi::CString> = std::sync::OnceLock::new();
     NAME.get_or_init(|| boundary::c_string(crate::simd())).as_ptr()
+}
+
+#[test]
+fn the_version_number_is_the_crates() {
+    let parts = crate::VERSION.split('.').map(|part| part.parse::<i32>().unwrap());
+    assert_eq!(parts.fold(0, |number, part| 100 * number + part), clues_version_number());
 }

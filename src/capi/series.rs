@@ -4,8 +4,10 @@ use std::ffi::{CString, c_void};
 
 use libc::c_char;
 
-use super::boundary::{Out, array, c_string, clues_status, given, guard, handle, string};
-use super::source::{clues_progress, clues_table, relay};
+use super::boundary::{
+    Out, array, c_string, clues_progress, clues_status, given, guard, handle, relay, string,
+};
+use super::table::clues_table;
 use crate::error::require;
 use crate::series::{Analysis, Diffusion};
 use crate::source::SeriesJob;

@@ -5,7 +5,7 @@ use libc::c_char;
 use super::boundary::{Out, clues_status, given, guard, handle, string};
 use super::context::{self, clues_context};
 use super::series::{self, clues_series};
-use super::source::clues_table;
+use super::table::clues_table;
 use crate::error::require;
 use crate::simulate::{Simulated, Simulation};
 use crate::source::Site;

@@ -4,56 +4,25 @@ use std::ffi::c_void;
 
 use libc::c_char;
 
-use super::boundary::{Out, clues_status, given, guard, handle, string};
+use super::boundary::{
+    Out, array, clues_progress, clues_status, file, given, guard, handle, relay, string,
+};
 use super::context::{clues_context, set};
-use crate::Error;
-use crate::formats::{Column, Frame};
-use crate::scan::Scan;
+use super::table::clues_table;
+use crate::scan::{self, Scan};
 use crate::source::Source;
 
 /// Which files of trees and genotypes to read, and how.
-pub struct clues_source(Source);
-
-/// A table of results. It does not depend on what made it.
-pub struct clues_table {
-    frame: Frame,
-    names: Vec<std::ffi::CString>,
-}
-
-/// Hears, on the calling thread, how far a job has come, from 0 to 1. Anything but 0 cancels it.
-pub type clues_progress = Option<unsafe extern "C" fn(share: f64, data: *mut c_void) -> i32>;
-
-impl clues_table {
-    pub(super) fn handle(frame: Frame) -> *mut Self {
-        handle(Self {
-            names: frame
-                .columns
-                .iter()
-                .map(|column| super::boundary::c_string(&column.0))
-                .collect(),
-            frame,
-        })
-    }
-}
-
-/// A caller's callback, as the library's.
-pub(super) unsafe fn relay(
-    progress: clues_progress,
-    data: *mut c_void,
-) -> impl FnMut(f64) -> crate::Result<()> {
-    // SAFETY: the caller vouches for the function and its data.
-    move |share| {
-        if progress.is_some_and(|progress| unsafe { progress(share, data) } != 0) {
-            Err(Error::Cancelled)
-        } else {
-            Ok(())
-        }
-    }
+#[derive(Default)]
+pub struct clues_source {
+    source: Source,
+    /// The options as they were set, which must be the same for a scan to resume.
+    settings: String,
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "C" fn clues_source_new(source: *mut *mut clues_source) -> clues_status {
-    guard(|| unsafe { Out::one(source, "source") }?.set(handle(clues_source(Source::default()))))
+    guard(|| unsafe { Out::one(source, "source") }?.set(handle(clues_source::default())))
 }
 
 #[unsafe(no_mangle)]
@@ -71,7 +40,10 @@ unsafe extern "C" fn clues_source_set(
 ) -> clues_status {
     guard(|| {
         let (name, value) = unsafe { (string(name, "name")?, string(value, "value")?) };
-        given(source, "source")?.0.set(given(name, "name")?, given(value, "value")?)?;
+        let (source, name, value) =
+            (given(source, "source")?, given(name, "name")?, given(value, "value")?);
+        source.source.set(name, value)?;
+        source.settings += &format!("{name} {value}, ");
         Ok(())
     })
 }
@@ -86,7 +58,7 @@ unsafe extern "C" fn clues_context_read_site(
 ) -> clues_status {
     set(context, |context| {
         given(source, "source")?
-            .0
+            .source
             .site(unsafe { string(position, "position") }?)
             .map(|site| context.replace_evidence(site))
     })
@@ -116,90 +88,49 @@ unsafe extern "C" fn clues_scan(
 ) -> clues_status {
     guard(|| {
         let (context, out) = (given(context, "context")?, unsafe { Out::one(table, "table") }?);
-        let mut scan = Scan::new(given(source, "source")?.0.clone(), context.model()?.clone());
-        scan.curve_points = context.curve_points;
+        let scan = scan(context, given(source, "source")?)?;
         out.set(clues_table::handle(
             scan.collect(&context.runtime, unsafe { relay(progress, data) })?,
         ))
     })
 }
 
+/// As `clues_scan`, into a file as `clues scan` writes it. A run that was cancelled or killed
+/// resumes from PATH.partial; if the settings or files have changed, delete that first.
 #[unsafe(no_mangle)]
-extern "C" fn clues_table_free(table: Option<Box<clues_table>>) {
-    drop(table);
-}
-
-#[unsafe(no_mangle)]
-unsafe extern "C" fn clues_table_get_shape(
-    table: Option<&clues_table>,
-    rows: *mut usize,
-    columns: *mut usize,
+unsafe extern "C" fn clues_scan_write(
+    context: Option<&clues_context>,
+    source: Option<&clues_source>,
+    progress: clues_progress,
+    data: *mut c_void,
+    path: *const c_char,
 ) -> clues_status {
     guard(|| {
-        let (table, outs) = (given(table, "table")?, unsafe {
-            (Out::one(rows, "rows")?, Out::one(columns, "columns")?)
-        });
-        outs.0.set(table.frame.rows())?;
-        outs.1.set(table.names.len())
+        let (context, source) = (given(context, "context")?, given(source, "source")?);
+        let (path, mut report) = unsafe { (file(path)?, relay(progress, data)) };
+        scan(context, source)?
+            .write(path, &source.settings, &context.runtime, |progress| report(progress.share))?;
+        Ok(())
     })
 }
 
-/// A column's name, which lives as long as the table. Later versions may add columns anywhere.
+/// Joins the files of `count` scans of separate regions into that of a whole run.
 #[unsafe(no_mangle)]
-unsafe extern "C" fn clues_table_get_name(
-    table: Option<&clues_table>,
-    column: usize,
-    name: *mut *const c_char,
+unsafe extern "C" fn clues_merge(
+    shards: *const *const c_char,
+    count: usize,
+    path: *const c_char,
 ) -> clues_status {
     guard(|| {
-        let found = given(table, "table")?
-            .names
-            .get(column)
-            .ok_or_else(|| Error::argument("column", "is past the last"))?;
-        unsafe { Out::one(name, "name") }?.set(found.as_ptr())
+        let shards = unsafe { array(shards, count, "shards") }?
+            .iter()
+            .map(|&shard| unsafe { file(shard) }.map(Into::into));
+        Ok(scan::merge(&shards.collect::<crate::Result<Vec<_>>>()?, unsafe { file(path) }?)?)
     })
 }
 
-/// Copies a column of numbers, such as "pos", "s" or "p_value". Where a row has no value, as its
-/// status explains, `missing` stands in.
-#[unsafe(no_mangle)]
-unsafe extern "C" fn clues_table_get_numbers(
-    table: Option<&clues_table>,
-    column: *const c_char,
-    missing: f64,
-    values: *mut f64,
-    rows: usize,
-) -> clues_status {
-    guard(|| {
-        let Some(numbers) = unsafe { named(table, column) }?.numbers() else {
-            Err(Error::argument("column", "holds text, not numbers"))?
-        };
-        unsafe { Out::array(values, rows, "values") }?
-            .fill(numbers.iter().map(|&x| if x.is_nan() { missing } else { x }))
-    })
-}
-
-/// One row of a column of text, such as "id", "allele" or "status". The string is empty if there
-/// is none, and lives as long as the table.
-#[unsafe(no_mangle)]
-unsafe extern "C" fn clues_table_get_text(
-    table: Option<&clues_table>,
-    column: *const c_char,
-    row: usize,
-    text: *mut *const c_char,
-) -> clues_status {
-    guard(|| {
-        let found = unsafe { named(table, column) }?.text(row);
-        let found =
-            found.ok_or_else(|| Error::argument("column", format!("has no text in row {row}")))?;
-        unsafe { Out::one(text, "text") }?.set(found.as_ptr().cast())
-    })
-}
-
-unsafe fn named(table: Option<&clues_table>, name: *const c_char) -> crate::Result<&Column> {
-    let name = given(unsafe { string(name, "column") }?, "column")?;
-    given(table, "table")?
-        .frame
-        .column(name)
-        .ok_or_else(|| Error::argument("column", format!("the table has no {name:?}")))
+fn scan(context: &clues_context, source: &clues_source) -> crate::Result<Scan> {
+    let mut scan = Scan::new(source.source.clone(), context.model()?.clone());
+    scan.curve_points = context.curve_points;
+    Ok(scan)
 }

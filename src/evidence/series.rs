@@ -1,5 +1,6 @@
 use std::collections::HashMap;
 
+use crate::limits::Growth;
 use crate::{Error, Result, Sample, Variant};
 
 /// One population's sample at one time.
@@ -27,6 +28,7 @@ pub struct Series {
     pub notes: Vec<String>,
     loci: Vec<Variant>,
     counts: Vec<Count>,
+    growth: Growth,
     /// By locus, the samples that are not certain calls, each with its sampling.
     uncertain: HashMap<usize, Vec<(usize, Sample)>>,
 }
@@ -71,6 +73,7 @@ impl Series {
         if let Some([count, total]) = counts.iter().find(|[count, total]| count > total) {
             return Err(Error::Evidence(format!("the count {count} is above its total, {total}")));
         }
+        self.growth.add(300 + size_of_val(counts) + size_of_val(&uncertain[..]), "these counts")?;
         if !uncertain.is_empty() {
             self.uncertain.insert(self.loci.len(), uncertain);
         }

@@ -1,4 +1,4 @@
-use crate::{Error, Result};
+use crate::{Error, Result, limits};
 
 /// Leaves younger than this many generations are modern: ages rebuilt from branch lengths
 /// are a little off.
@@ -64,6 +64,9 @@ impl GeneTree {
                 return invalid(format!("a time must be 0 or more generations ago, not {time}"));
             }
             times[kind as usize].push(time.max(0.0));
+        }
+        if times.iter().any(|times| times.len() > limits::LEAVES) {
+            return Err(Error::Limit(format!("a tree has more than {} leaves", limits::LEAVES)));
         }
         times.iter_mut().for_each(|times| times.sort_by(f64::total_cmp));
         let [derived_ages, ancestral_ages, derived, ancestral, joins] = &mut times;

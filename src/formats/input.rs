@@ -13,6 +13,9 @@ use crate::{Error, Result, limits};
 const BGZF_END: &[u8; 28] =
     b"\x1f\x8b\x08\x04\0\0\0\0\0\xff\x06\0BC\x02\0\x1b\0\x03\0\0\0\0\0\0\0\0\0";
 
+/// What is parsed from a line can take so many times its bytes.
+const PARSED: usize = 16;
+
 /// A file's bytes, unpacked.
 pub struct Input {
     pub path: PathBuf,
@@ -64,10 +67,19 @@ impl Input {
         if bytes.len() == count { Ok(()) } else { Err(self.error("is cut short")) }
     }
 
-    pub fn into_bytes(mut self) -> Result<Vec<u8>> {
+    /// All that is left, which must be under so many bytes.
+    pub fn into_bytes(mut self, most: usize) -> Result<Vec<u8>> {
         let mut bytes = Vec::new();
-        self.bytes.read_to_end(&mut bytes).map_err(Error::io(&self.path))?;
-        Ok(bytes)
+        (&mut self.bytes)
+            .take(most as u64)
+            .read_to_end(&mut bytes)
+            .map_err(Error::io(&self.path))?;
+        match bytes.len() < most {
+            true => Ok(bytes),
+            false => {
+                Err(Error::Limit(format!("{} is larger than {most} bytes", self.path.display())))
+            }
+        }
     }
 
     /// How much of the file has been read, from 0 to 1.
@@ -113,16 +125,9 @@ impl Lines {
                 .get(start..)
                 .is_none_or(|rest| rest.trim_matches(['\r', '\n']).is_empty())
             {
-                self.buffer.clear();
                 (self.line, start) = (0..0, 0);
-                match (&mut self.input.bytes).take(limits::LINE as u64).read_line(&mut self.buffer)
-                {
-                    Ok(0) => return Ok(false),
-                    Ok(limits::LINE) => {
-                        return Err(self.error(format!("is longer than {} bytes", limits::LINE)));
-                    }
-                    Ok(_) => {}
-                    Err(error) => return Err(self.error(error)),
+                if !self.fill()? {
+                    return Ok(false);
                 }
             }
             self.line = start
@@ -133,6 +138,29 @@ impl Lines {
                 return Ok(true);
             }
         }
+    }
+
+    /// Reads up to a line feed, in pieces so that an endless line is an error. False at the end.
+    fn fill(&mut self) -> Result<bool> {
+        let mut bytes = std::mem::take(&mut self.buffer).into_bytes();
+        bytes.clear();
+        loop {
+            let piece = bytes.len().max(1 << 20);
+            if bytes.len() >= limits::LINE {
+                return Err(self.error(format!("is longer than {} bytes", limits::LINE)));
+            }
+            if bytes.try_reserve(piece).is_err() {
+                return Err(self.error("is too long for the memory that there is"));
+            }
+            let read = (&mut self.input.bytes).take(piece as u64).read_until(b'\n', &mut bytes);
+            if read.map_err(|error| self.error(error))? < piece || bytes.ends_with(b"\n") {
+                break;
+            }
+        }
+        limits::afford(PARSED * bytes.len(), "a line this long")?;
+        self.buffer =
+            String::from_utf8(bytes).map_err(|_| self.error("is not valid UTF-8 text"))?;
+        Ok(!self.buffer.is_empty())
     }
 
     /// Moves to the next line that `wanted` accepts.

@@ -37,4 +37,4 @@ pub use tables::{
     comparison_table, estimates_table, paths_table, summary_table, surface_table, test_table,
 };
 pub(crate) use text::{listed, quoted};
-pub use trees::times::{read_times, write_times};
+pub use trees::times::{read_times, stage_times, write_times};

@@ -132,7 +132,7 @@ fn from_counts(
     derived: usize,
     total: usize,
 ) -> Result<Vec<Sample>> {
-    let mut samples = Vec::new();
+    let (mut samples, mut growth) = (Vec::new(), limits::Growth::default());
     for row in &table.rows {
         let (age, derived, total) =
             (ages.of(table, row)?, whole(table, row, derived)?, whole(table, row, total)?);
@@ -146,6 +146,7 @@ fn from_counts(
                 table.error_at(row, format!("the totals add up to more than {}", limits::SAMPLES))
             );
         }
+        growth.add(total * size_of::<Sample>(), "these samples")?;
         for (copies, count) in [(1, derived), (0, total - derived)] {
             let sample = Sample::called(age, copies, 1).map_err(|e| table.error_at(row, e))?;
             samples

@@ -3,7 +3,7 @@
 use std::path::{Path, PathBuf};
 
 use super::input::Input;
-use crate::{Error, Result};
+use crate::{Error, Result, limits};
 
 /// Where some input came from, so that an error can point there.
 #[derive(Clone, Debug)]
@@ -35,7 +35,13 @@ pub struct Text {
 
 impl Text {
     pub fn read(path: &Path) -> Result<Self> {
-        let bytes = Input::open(path)?.into_bytes()?;
+        let bytes = Input::open(path)?.into_bytes(limits::TEXT)?;
+        // Each line and each cell becomes a list or a string of its own.
+        let count = |marks: &[u8]| bytes.iter().filter(|byte| marks.contains(byte)).count();
+        let what = "a table this large";
+        limits::afford(400 * bytes.len(), what).or_else(|_| {
+            limits::afford(400 * count(b"\n\r") + 64 * count(b" \t,;|") + 2 * bytes.len(), what)
+        })?;
         let origin = Origin::File(path.to_owned());
         let content = String::from_utf8(bytes)
             .map_err(|_| origin.error(None, "is not UTF-8 text; save it as that"))?;

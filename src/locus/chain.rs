@@ -58,6 +58,10 @@ impl Chain {
             Purpose::Posterior => (1.0, 1e-3, 1e4),
         };
         let timeline = Timeline::new(&model.sizes, epochs, stride);
+        limits::afford(
+            timeline.steps() * size_of::<Emission>() * (3 + runtime.threads()),
+            "a cutoff this old",
+        )?;
         let emissions = Emissions::new(&timeline, model.frequency, &evidence.samples);
         let first =
             emissions.of(&timeline, Observed { tree: evidence.trees.first(), samples: true });
@@ -69,13 +73,16 @@ impl Chain {
                 .zip(&precisions)
                 .map(|(span, p)| (span.step_size(), p.max(least_precision)))
         };
-        if shapes().map(|(size, precision)| Grid::intervals(size, precision)).sum::<usize>()
-            > limits::GRID_POINTS
-        {
+        let points: usize =
+            shapes().map(|(size, precision)| Grid::intervals(size, precision)).sum();
+        if points > limits::GRID_POINTS {
             let problem =
                 "a population this large changes size too often; give its history in fewer periods";
             return Err(Error::Limit(problem.into()));
         }
+
+        // The grids, and each thread's transitions.
+        limits::afford(points * (100 + 1000 * runtime.threads()), "a population this large")?;
 
         let present = match model.frequency {
             PresentFrequency::Known(x) => Grid::point(x),

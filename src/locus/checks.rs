@@ -1,13 +1,21 @@
 //! Mistakes that would otherwise give a confident, wrong answer.
 
 use crate::error::require;
-use crate::{Error, Evidence, GeneTree, PresentFrequency, Result};
+use crate::{Error, Evidence, GeneTree, PresentFrequency, Result, limits};
 
 pub fn has_evidence(evidence: &Evidence) -> Result<()> {
     if evidence.trees.is_empty() && evidence.samples.iter().all(|sample| sample.age() == 0.0) {
         let problem = "there is no evidence about the past: give gene trees or times, or samples older than age 0";
         return Err(Error::Evidence(problem.into()));
     }
+    if evidence.trees.len() > limits::TREES || evidence.samples.len() > limits::SAMPLES {
+        return Err(Error::Limit(format!(
+            "a locus has at most {} trees and {} samples",
+            limits::TREES,
+            limits::SAMPLES
+        )));
+    }
+    limits::afford(200 * (evidence.samples.len() + evidence.trees.len()), "this evidence")?;
     let leaves = |tree: &GeneTree| tree.leaves().iter().sum::<usize>();
     match evidence.trees.iter().position(|tree| leaves(tree) != leaves(&evidence.trees[0])) {
         None => Ok(()),

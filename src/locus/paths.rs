@@ -21,6 +21,7 @@ impl Locus {
     ) -> Result<Vec<Vec<f64>>> {
         let most = limits::PATH_CELLS / (self.cutoff() + 1);
         require!(count <= most, "paths", "must be at most {most} with this cutoff, not {count}");
+        limits::afford(3 * count * (self.cutoff() + 1) * size_of::<f64>(), "so many paths")?;
         if count == 0 {
             return Ok(Vec::new());
         }

@@ -92,7 +92,7 @@ impl Posterior {
             "bins",
             "must be from 2 to {most} with this cutoff, not {bins}"
         );
-        Ok(())
+        limits::afford(3 * bins * generations * size_of::<f64>(), "the posterior's matrix")
     }
 
     /// The frequencies of the matrix's rows: `sin^2(pi i / (2 (bins - 1)))`.

@@ -16,9 +16,10 @@ impl Process<'_> {
     pub fn filter(&self, observed: Observed) -> Result<(Vec<Message>, f64, Reach)> {
         let emissions = self.chain.emissions_of(observed);
         let (log_likelihood, reach) = self.settle(&emissions)?;
-        let (mut filtered, mut cells) = (Vec::new(), 0);
+        let (mut filtered, mut cells, mut growth) = (Vec::new(), 0, limits::Growth::default());
         self.forward(&emissions, reach, |message| {
             cells += message.inner.blocks.len() * WIDTH;
+            growth.add(2 * size_of_val(message.inner.values()), "the trajectory")?;
             filtered.push(message.clone());
             check_cells(cells)
         })?;

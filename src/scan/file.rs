@@ -9,7 +9,7 @@ use super::row::{ADJUSTED, LOG10_P};
 use super::{Scan, adjust};
 use crate::error::require;
 use crate::formats::{Cell, Lines, Outputs};
-use crate::{Error, Result, Runtime};
+use crate::{Error, Model, Result, Runtime};
 
 /// The first line of a resume file, with its format's version. The second describes the run,
 /// the third is the table's header behind a `#`, and whole rows follow.
@@ -32,18 +32,32 @@ impl Scan {
         path.into()
     }
 
-    /// Writes the table to `out`, going on from an interrupted run whose `settings` were the same.
+    /// The model, as a resume file records it. Files from earlier versions must match this.
+    fn described(&self) -> String {
+        let Model { sizes, cutoff, breaks, s_max, .. } = &self.model;
+        let [h, onset] =
+            [self.model.dominance, self.model.onset].map(|setting| setting.fixed("").ok());
+        format!("{:?} {cutoff:?} {breaks:?} {s_max} {h:?} {onset:?}", sizes.periods())
+    }
+
+    /// Writes the table to `out`, going on from an interrupted run whose model, files and other
+    /// `settings` were the same. `report` can end it with an error.
     pub fn write(
         &self,
         out: &Path,
         settings: &str,
         runtime: &Runtime,
-        mut report: impl FnMut(Progress),
+        mut report: impl FnMut(Progress) -> Result<()>,
     ) -> Result<Progress> {
         Outputs::sparing(self.source.files()).check(out)?;
         let (running, path) = (self.start()?, Self::resume_file(out));
         let names: Vec<String> =
             running.layout().header().into_iter().map(|column| column.0).collect();
+        let settings = format!(
+            "{settings}; {}{}",
+            self.described(),
+            self.source.files().into_iter().filter_map(stamp).collect::<String>()
+        );
         let head = format!("{UNFINISHED}\n#{settings:?}\n#{}\n", names.join("\t"));
         let (mut file, resumed) = reopen(&path, &head).map_err(Error::io(&path))?;
         let Some(resumed) = resumed else {
@@ -67,8 +81,7 @@ impl Scan {
             file.write_all(lines.collect::<String>().as_bytes()).map_err(Error::io(&path))?;
             progress =
                 Progress { rows: progress.rows + batch.rows.len(), share: batch.progress, resumed };
-            report(progress);
-            Ok(())
+            report(progress)
         });
         let outcome = outcome.and_then(|()| finish(std::slice::from_ref(&path), out));
         if outcome.is_ok() || progress.rows == 0 {
@@ -79,6 +92,13 @@ impl Scan {
         }
         outcome.map(|()| progress)
     }
+}
+
+/// What tells that a file has changed.
+fn stamp(path: PathBuf) -> Option<String> {
+    let file = path.metadata().ok()?;
+    let modified = file.modified().ok()?.duration_since(std::time::UNIX_EPOCH).ok()?;
+    Some(format!("; {} {} {}", path.display(), file.len(), modified.as_nanos()))
 }
 
 /// Opens the resume file at the end of its last whole row, and counts its rows; none if it has another head.

@@ -74,6 +74,11 @@ impl Diffusion {
         for s in [model.s_max, -model.s_max] {
             model.check_selection("s_max", s)?;
         }
+        let tracks = if model.own_selection { series.populations.len() } else { 1 };
+        limits::afford(
+            700 * tracks * order.len() + 16 * series.populations.len().pow(2),
+            "this analysis",
+        )?;
         let unknowns = Unknowns::new(&series, &model)?;
         let fits_size = unknowns.free.iter().any(|unknown| matches!(unknown, Unknown::Size(_)));
         require!(
@@ -200,6 +205,9 @@ impl Diffusion {
         space: &'a Space,
         demography: &'a Demography,
     ) -> Result<Chain<'a>> {
+        let held = space.shape.cells() * (160 * self.runtime.threads() + 100)
+            + 100 * space.times.len() * space.shape.0.iter().sum::<usize>();
+        limits::afford(held, "so many joint frequencies")?;
         Ok(Chain {
             series: &self.series,
             space,

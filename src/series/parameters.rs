@@ -214,6 +214,7 @@ impl Diffusion {
         let seeds: Vec<u64> = (0..self.model.chains as u64)
             .filter(|_| self.model.draws > 0 && !bounds.is_empty())
             .collect();
+        crate::limits::afford(64 * self.model.draws * seeds.len() * bounds.len(), "so many draws")?;
         let chains = self.runtime.map(&seeds, |chain| {
             target.sample(
                 self.model.draws,

@@ -122,6 +122,16 @@ impl Simulation {
             self.list("s").to_vec()
         };
 
+        let rows = [
+            ("leaves", limits::LEAVES),
+            ("genotypes", limits::SAMPLES),
+            ("haplotypes", limits::SAMPLES),
+        ];
+        let rows = rows
+            .into_iter()
+            .map(|(name, most)| self.count(name, 0, most))
+            .sum::<Result<usize>>()?;
+        limits::afford(300 * rows, "so many leaves and samples")?;
         let mut leaves = vec![0.0; self.count("leaves", 0, limits::LEAVES)?];
         leaves.extend(self.list("leaf_ages"));
         require!(leaves.len() != 1, "leaves", "a tree needs at least two");
@@ -191,6 +201,7 @@ impl Simulation {
             limits::GENERATIONS
         );
         let loci = self.count("loci", 1, limits::SIMULATED_COUNTS / times.len() / count)?;
+        limits::afford(loci * (400 + 120 * times.len() * count), "so many counts")?;
         let (mut series, pool) = (Series::default(), self.count("pool_haploid", 0, limits::POOL)?);
         for (&time, p) in times.iter().flat_map(|time| (0..count).map(move |p| (time, p))) {
             series.add_sampling(&format!("pop{p}"), time as i64, (pool > 0).then_some(pool))?;

@@ -8,12 +8,18 @@ use crate::support::{Scratch, example, rows, succeed};
 fn compile(scratch: &Scratch, compiler: &str, language: &[&str], source: &str) -> Command {
     // Cargo builds the shared library beside the tests that use it.
     let library = std::env::current_exe().unwrap().with_file_name("");
+    let soname = scratch.path("libclues.so.0");
+    if !soname.exists() {
+        std::os::unix::fs::symlink(library.join("libclues.so"), soname).unwrap();
+    }
     let root = Path::new(env!("CARGO_MANIFEST_DIR"));
     let mut cc = Command::new(compiler);
     cc.args(["-Wall", "-Wextra", "-Werror", "-pedantic"]).args(language).arg(root.join(source));
     cc.arg("-I").arg(root.join("include")).arg("-L").arg(&library).args(["-lclues", "-lm"]);
     succeed(
-        cc.arg(format!("-Wl,-rpath,{}", library.display())).arg("-o").arg(scratch.path("program")),
+        cc.arg(format!("-Wl,-rpath,{}", scratch.path("").display()))
+            .arg("-o")
+            .arg(scratch.path("program")),
     );
     let mut program = Command::new(scratch.path("program"));
     program.env_remove("LD_LIBRARY_PATH");
@@ -32,7 +38,8 @@ fn the_example_agrees_with_the_shell() {
     for (compiler, language) in [("cc", ["-xc", "-std=c99"]), ("c++", ["-xc++", "-Wno-narrowing"])]
     {
         let printed = succeed(
-            compile(&scratch, compiler, &language, "examples/infer.c").arg(example("times.txt")),
+            compile(&scratch, compiler, &language, "examples/c/ancient.c")
+                .arg(example("times.txt")),
         );
         assert!(printed.starts_with(&summary), "{printed}");
         assert!(
@@ -52,6 +59,7 @@ fn the_contract_holds() {
     assert_eq!(
         succeed(
             program
+                .current_dir(scratch.path(""))
                 .args([times, coal])
                 .args(["genotypes.txt", "panel.vcf.gz", "ages.tsv"].map(example))
         ),

@@ -230,6 +230,36 @@ static void simulated_data_answer_every_question(void) {
   clues_context_free(context);
 }
 
+static void files_are_written_whole(const char *times, const char *vcf, const char *ages) {
+  clues_context *context;
+  clues_source *source;
+  const char *shards[] = {"shard"};
+  int calls = 1;
+  OK(clues_context_new(&context));
+  OK(clues_context_set_size(context, 10000));
+  FAILS(clues_context_write_times(context, "copy"), CLUES_ERROR_ARGUMENT, "trees");
+  OK(clues_context_read_times(context, times));
+  double before = log_likelihood(context);
+  OK(clues_context_write_times(context, "copy"));
+  OK(clues_context_clear_evidence(context));
+  OK(clues_context_read_times(context, "copy"));
+  assert(log_likelihood(context) == before);
+
+  OK(clues_source_new(&source));
+  OK(clues_source_set(source, "genotypes", vcf));
+  OK(clues_source_set(source, "ages", ages));
+  OK(clues_source_set(source, "generation_time", "28"));
+  FAILS(clues_scan_write(context, source, cancel_at, &calls, "shard"), CLUES_ERROR_CANCELLED, "cancel");
+  FAILS(clues_merge(shards, 1, "merged"), CLUES_ERROR_IO, "shard");
+  OK(clues_context_set_size(context, 500));
+  FAILS(clues_scan_write(context, source, NULL, NULL, "shard"), CLUES_ERROR_ARGUMENT, "other settings");
+  OK(clues_context_set_size(context, 10000));
+  OK(clues_scan_write(context, source, NULL, NULL, "shard"));
+  OK(clues_merge(shards, 1, "merged"));
+  clues_source_free(source);
+  clues_context_free(context);
+}
+
 int main(int argc, char **argv) {
   clues_context *context;
   assert(argc == 6 && strlen(clues_version()) >= 5 && strlen(clues_simd()) > 0);
@@ -240,6 +270,7 @@ int main(int argc, char **argv) {
   a_scan_agrees_with_its_sites(argv[4], argv[5]);
   a_series_fits_its_own_likelihood();
   simulated_data_answer_every_question();
+  files_are_written_whole(argv[1], argv[4], argv[5]);
   puts("ok");
   return 0;
 }

@@ -3,6 +3,7 @@
 mod c;
 mod files;
 mod genotypes;
+mod limits;
 mod reference;
 mod scan;
 mod series;

@@ -54,3 +54,28 @@ test_that("a file's error gives its name and line, whatever they hold", {
   writeLines(c("1,2,3", "4,%s"), path)
   expect_error(infer(path), "100%s%n.txt, line 2", fixed = TRUE, class = "clues_error_format")
 })
+
+test_that("tibbles, factors and integers are taken like any other", {
+  skip_if_not_installed("tibble")
+  plain <- data.frame(age = c(50, 200), derived = c(70, 20), total = 100)
+  fancy <- tibble::tibble(age = factor(c(50, 200)), derived = c(70L, 20L), total = 100L)
+  sizes <- tibble::tibble(generation = 0L, n_haploid = 20000L)
+  fit <- clues_infer(samples = fancy, frequency = 0.75, n_haploid = sizes, cutoff = 400L)
+  expect_equal(fit$estimates, infer(samples = plain)$estimates)
+  trees <- tibble::as_tibble(clues_read_times(times))
+  expect_equal(infer(trees)$estimates, infer(times)$estimates)
+
+  counts <- data.frame(chrom = "X", generation = c(0, 10, 20), count = c(5, 9, 20), total = 40)
+  fancy <- tibble::tibble(
+    chrom = factor("X"), generation = 10L * 0:2, count = c(5L, 9L, 20L), total = 40L
+  )
+  expect_equal(clues_series(fancy, n_haploid = 500L)$loci, clues_series(counts, n_haploid = 500)$loci)
+})
+
+test_that("awkward names stay text, in results and in messages", {
+  name <- "=1+\"a\"\t100%s%n"
+  expect_output(print(infer(times, allele = name)), name, fixed = TRUE)
+  counts <- data.frame(chrom = name, population = name, generation = 0:1, count = 1, total = 9)
+  expect_equal(clues_series(counts, n_haploid = 500)$loci$chrom, name)
+  expect_error(clues_series(counts[c(1, 1), ]), name, fixed = TRUE, class = "clues_error")
+})

@@ -3,8 +3,8 @@
 use std::path::PathBuf;
 
 use clap::Args;
+use clues::Result;
 use clues::formats::{self, Outputs};
-use clues::{Error, Result};
 
 use crate::output_path;
 use crate::source::TreeFlags;
@@ -27,14 +27,8 @@ impl Convert {
         let source = self.trees.source()?;
         let site = source.site(self.position.as_deref())?;
         let trees = &site.evidence.trees;
-        if trees.iter().any(|tree| tree.join().is_none()) {
-            return Err(Error::argument(
-                "trees",
-                "a .timeb file has no joins, which times need; give it to clues infer as it is",
-            ));
-        }
         let mut outputs = Outputs::sparing(source.files());
-        outputs.stage(output_path(&self.out, "times"), |out| formats::write_times(out, trees))?;
+        formats::stage_times(&mut outputs, output_path(&self.out, "times"), trees)?;
         if let Some(report) = site.trees.as_ref().filter(|report| !report.flipped.is_empty()) {
             outputs.stage(output_path(&self.out, "derived"), |out| {
                 formats::write_derived(out, &report.carriers)

@@ -16,7 +16,7 @@ pub struct ModelFlags {
     n_diploid: Option<f64>,
     /// Sizes through time, from Relate
     #[arg(long, value_name = "FILE", group = "size")]
-    pub coal: Option<PathBuf>,
+    coal: Option<PathBuf>,
     /// The group to use, if the .coal file has several
     #[arg(long = "coal-group", value_name = "NAME", requires = "coal")]
     group: Option<String>,

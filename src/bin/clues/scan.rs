@@ -1,7 +1,6 @@
 //! `clues scan` and `clues merge`.
 
 use std::path::PathBuf;
-use std::time::UNIX_EPOCH;
 
 use clap::Args;
 use clues::scan::{self, Scan};
@@ -38,16 +37,16 @@ impl ScanFlags {
         if let Some(region) = &self.region {
             scan.source.set("region", region)?;
         }
-        let files = [scan.source.files(), self.model.coal.iter().cloned().collect()].concat();
         let partial = Scan::resume_file(&self.out);
         if self.restart && partial.exists() {
             std::fs::remove_file(&partial).map_err(|source| Error::Io { path: partial, source })?;
         }
 
         let bar = crate::progress_bar();
-        let done = scan.write(&self.out, &settings(&files), runtime, |progress| {
+        let done = scan.write(&self.out, &settings(), runtime, |progress| {
             bar.set_position((progress.share * 1e4) as u64);
             bar.set_message(format!("{} sites", progress.rows));
+            Ok(())
         });
         bar.finish_and_clear();
         let done = done?;
@@ -60,8 +59,8 @@ impl ScanFlags {
     }
 }
 
-/// What must be the same for a run to resume: the flags that bear on its rows, and its files.
-fn settings(files: &[PathBuf]) -> String {
+/// What must be the same for a run to resume: the flags that bear on its rows.
+fn settings() -> String {
     let typed: Vec<String> = std::env::args_os()
         .skip(1)
         .map(|word| word.to_string_lossy().replacen('=', " ", 1))
@@ -74,16 +73,7 @@ fn settings(files: &[PathBuf]) -> String {
         })
         .collect();
     flags.sort_by_key(|flag| flag.split(' ').next());
-    let stamp = |path: &PathBuf| {
-        let file = path.metadata().ok()?;
-        Some(format!(
-            "; {} {} {}",
-            path.display(),
-            file.len(),
-            file.modified().ok()?.duration_since(UNIX_EPOCH).ok()?.as_nanos()
-        ))
-    };
-    flags.join(", ") + &files.iter().filter_map(stamp).collect::<String>()
+    flags.join(", ")
 }
 
 #[derive(Args)]

@@ -42,6 +42,29 @@ impl Vcf {
         std::array::from_fn(|_| columns.next().unwrap_or_default())
     }
 
+    /// A last cell that has fewer parts than any other with data, or ends in a separator, was cut.
+    fn check_last_cell(&self) -> std::result::Result<(), String> {
+        const MARKS: [char; 4] = [':', ',', '/', '|'];
+        let mut cells: Vec<&str> = columns(self.lines.line(), self.separator).skip(FIXED).collect();
+        let (last, parts) =
+            (cells.pop().unwrap_or_default(), |cell: &str| cell.matches(MARKS).count());
+        // A whole GT says how many parts to expect.
+        let ploidy = |cell: &str| cell.split_once(':').map(|(first, _)| parts(first));
+        let is_alike = |cell: &&str| {
+            !cell.starts_with('.') && (ploidy(last).is_none() || ploidy(cell) == ploidy(last))
+        };
+        let fewest = cells.into_iter().filter(is_alike).map(parts).min();
+        match last.ends_with(MARKS)
+            || !last.starts_with('.') && fewest.is_some_and(|fewest| parts(last) < fewest)
+        {
+            true => Err(format!(
+                "ends in {}, with no line ending to show that it is whole",
+                quoted(last)
+            )),
+            false => Ok(()),
+        }
+    }
+
     fn check_width(&self) -> std::result::Result<(), String> {
         let line = self.lines.line();
         let found = match self.separator {
@@ -72,7 +95,7 @@ impl GenotypeReader for Vcf {
             return Ok(None);
         }
         if !self.lines.is_terminated() {
-            self.check_width().map_err(|problem| {
+            self.check_width().and_then(|()| self.check_last_cell()).map_err(|problem| {
                 self.lines.error(format!("{problem}; is the file cut short?"))
             })?;
         }

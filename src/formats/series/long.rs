@@ -27,6 +27,7 @@ pub struct LongSeries {
     samplings: HashMap<(String, i64), usize>,
     places: HashMap<(String, u64), usize>,
     loci: Vec<(Variant, Vec<Option<Count>>)>,
+    growth: crate::limits::Growth,
 }
 
 impl LongSeries {
@@ -80,6 +81,10 @@ impl LongSeries {
             ));
         }
         let (variant, row) = &mut self.loci[locus];
+        self.growth.add(
+            size_of::<Option<Count>>() * (sampling + 1).saturating_sub(row.len()),
+            "these counts",
+        )?;
         row.resize(row.len().max(sampling + 1), None);
         match row[sampling].replace(counts.map(|x| x as u32)) {
             Some(_) => invalid(format!(

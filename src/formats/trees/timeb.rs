@@ -67,6 +67,11 @@ impl TreeReader for Timeb {
                 .ok_or_else(|| self.input.error("has more carriers than haplotypes"))?,
         ];
         let coalescences: usize = self.leaves.iter().map(|leaves| leaves.saturating_sub(1)).sum();
+        if total > crate::limits::LEAVES {
+            return Err(self
+                .input
+                .error(format!("claims {total} haplotypes; it is not a .timeb file")));
+        }
         self.input.take_bytes(4 * self.samples * coalescences, &mut self.times)?;
         let [other_allele, allele] = [head[4], head[5]].map(|letter| {
             if letter.is_ascii_graphic() && letter != b'N' {
@@ -82,6 +87,7 @@ impl TreeReader for Timeb {
         if self.leaves.contains(&0) {
             return Err(Fault::Monomorphic.because("the leaves all carry the same allele"));
         }
+        crate::limits::afford(6 * self.times.len() + 200 * self.samples, "these trees")?;
         let [derived, ancestral] = self.leaves.map(|leaves| 4 * (leaves - 1));
         let (ancestral_times, derived_times) = self.times.split_at(self.samples * ancestral);
         let tree = |sample: usize| {

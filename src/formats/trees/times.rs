@@ -5,8 +5,10 @@
 //! stands only if it gives valid trees with equal numbers of leaves.
 
 use std::io::{self, Write};
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
+use crate::error::require;
+use crate::formats::Outputs;
 use crate::formats::text::{Origin, Text, is_blank, is_comment, number, quoted, words};
 use crate::{Event, EventKind, GeneTree, Result};
 
@@ -46,6 +48,24 @@ pub fn read_times(path: &Path) -> Result<Vec<GeneTree>> {
         };
     }
     Err(failure.expect("a layout was tried"))
+}
+
+/// Stages a file of these trees, if the format can hold them.
+pub fn stage_times(outputs: &mut Outputs, path: PathBuf, trees: &[GeneTree]) -> Result<()> {
+    require!(
+        !trees.is_empty() && trees.iter().all(|tree| tree.join().is_some()),
+        "trees",
+        "times need trees with joins, which a .timeb file lacks; fit such trees as they are"
+    );
+    let ages = |tree: &GeneTree| {
+        tree.leaves().iter().sum::<usize>() - tree.modern_leaves().iter().sum::<usize>()
+    };
+    require!(
+        trees.iter().all(|tree| ages(tree) == ages(&trees[0])),
+        "trees",
+        "times list the ancient leaves once, but these trees have different ones"
+    );
+    outputs.stage(path, |out| write_times(out, trees))
 }
 
 /// Writes trees that have joins, and the same leaves.

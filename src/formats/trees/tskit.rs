@@ -9,7 +9,8 @@ use crate::formats::input::Input;
 use crate::{Error, Result};
 
 pub fn read(path: &Path, generation_time: Option<f64>) -> Result<Tables> {
-    let bytes = Input::open(path)?.into_bytes()?;
+    let bytes = Input::open(path)?.into_bytes(usize::MAX)?;
+    crate::limits::afford(4 * bytes.len(), "the tree sequence")?;
     let error = |problem: &str| Error::Format {
         path: path.to_owned(),
         line: None,

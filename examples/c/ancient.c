@@ -1,19 +1,8 @@
 // Estimates selection from ancient haplotypes, then prints the allele's trajectory.
 //
-//   cargo build --release
-//   cc examples/infer.c -Iinclude -Ltarget/release -lclues -Wl,-rpath,target/release -o infer
-//   ./infer [TIMES_FILE]
-#include <stdio.h>
-#include <stdlib.h>
-
-#include "clues.h"
-
-static void check(clues_status status) {
-  if (status != CLUES_OK) {
-    fprintf(stderr, "clues: %s\n", clues_error_message());
-    exit(EXIT_FAILURE);
-  }
-}
+//   cc ancient.c $(pkg-config --cflags --libs clues) -o ancient
+//   ./ancient [TIMES_FILE]
+#include "check.h"
 
 enum { CUTOFF = 400, DATES = 4, PER_DATE = 30 };
 

@@ -1,0 +1,18 @@
+#![no_main]
+
+const FILES: [&[&str]; 3] = [&["a.vcf"], &["a.geno", "a.snp", "a.ind"], &["a.vcf", "ancestral"]];
+
+libfuzzer_sys::fuzz_target!(|input: &[u8]| {
+    let (choice, files) = clues_fuzz::files(input, &FILES);
+    let mut source = clues::source::Source::default();
+    let column = |cells: [&str; 2]| cells.map(String::from).to_vec();
+    source
+        .set_table("ages", column(["id", "age"]), vec![column(["A", "B"]), column(["5", "9"])])
+        .unwrap();
+    source.set("genotypes", files[0].to_str().unwrap()).unwrap();
+    source.set("ancestral", if choice == 2 { files[1].to_str().unwrap() } else { "AA" }).unwrap();
+    if input.len() % 5 == 0 {
+        source.set("ancestry", "1").unwrap();
+    }
+    clues_fuzz::read_sites(&source);
+});

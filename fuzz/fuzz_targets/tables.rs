@@ -1,0 +1,31 @@
+#![no_main]
+
+use clues::formats::{self, AgeOptions, CountOptions, SampleOptions};
+
+const FILES: [&[&str]; 8] = [
+    &["samples"],
+    &["ages"],
+    &["coal"],
+    &["times"],
+    &["counts", "meta"],
+    &["counts"],
+    &["diplo_locus"],
+    &["shard", "other_shard"],
+];
+
+libfuzzer_sys::fuzz_target!(|input: &[u8]| {
+    let (choice, files) = clues_fuzz::files(input, &FILES);
+    let (path, generation_time) = (&files[0], (input.len() % 2 == 0).then_some(28.0));
+    let counts = CountOptions { meta: files.get(1).cloned(), ..CountOptions::default() };
+    match choice {
+        0 => drop(formats::read_samples(path, SampleOptions { ploidy: None, generation_time })),
+        1 => {
+            drop(formats::read_ages(path, &AgeOptions { generation_time, ..AgeOptions::default() }))
+        }
+        2 => drop(formats::read_coal(path, None)),
+        3 => drop(formats::read_times(path)),
+        4 | 5 => drop(formats::read_counts(path, &counts)),
+        6 => drop(formats::read_counts(path, &CountOptions { times: vec![0, 9], ..counts })),
+        _ => drop(clues::scan::merge(&files, &path.with_file_name("merged"))),
+    }
+});
