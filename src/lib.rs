@@ -26,7 +26,9 @@ pub mod limits;
 mod runtime;
 
 // Each layer uses only those above it.
-mod kernel;
+// Public for the benchmarks alone.
+#[doc(hidden)]
+pub mod kernel;
 
 mod wright_fisher;
 

@@ -102,6 +102,18 @@ impl Runtime {
         Self { pool: None, ..self.clone() }
     }
 
+    /// Works on each item, in parallel.
+    pub(crate) fn each<T: Send>(
+        &self,
+        items: &mut [T],
+        f: impl Fn(&mut T) -> Result<()> + Sync + Send,
+    ) -> Result<()> {
+        match &self.pool {
+            Some(pool) if items.len() > 1 => pool.install(|| items.par_iter_mut().try_for_each(f)),
+            _ => items.iter_mut().try_for_each(f),
+        }
+    }
+
     /// Maps in parallel, keeping the order.
     pub(crate) fn map<T: Sync, U: Send>(
         &self,

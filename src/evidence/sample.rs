@@ -132,6 +132,14 @@ impl Sample {
         }
     }
 
+    /// A total order, by age first.
+    pub(crate) fn order(&self, other: &Self) -> std::cmp::Ordering {
+        let rest = |sample: &Self| {
+            (sample.ploidy(), sample.genotype_weights().map(f64::to_bits), sample.age_sd.to_bits())
+        };
+        self.age.total_cmp(&other.age).then_with(|| rest(self).cmp(&rest(other)))
+    }
+
     /// The number of derived alleles, if no other is possible.
     pub(crate) fn certain_copies(&self) -> Option<usize> {
         (self.likelihoods().iter().filter(|&&l| l > 0.0).count() == 1)

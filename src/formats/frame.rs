@@ -1,6 +1,8 @@
 //! A table of results, held by column and written as tab-separated text.
 
+use std::borrow::Borrow;
 use std::io::{self, Write};
+use std::sync::LazyLock;
 
 #[derive(Clone, Debug)]
 pub enum Cell {
@@ -89,15 +91,15 @@ impl Frame {
     }
 
     pub fn write(&self, out: &mut dyn Write) -> io::Result<()> {
-        let mut line = |cells: &mut dyn Iterator<Item = Cell>| {
-            cells
-                .enumerate()
-                .try_for_each(|(i, cell)| write!(out, "{}{cell}", if i > 0 { "\t" } else { "" }))?;
-            writeln!(out)
-        };
-        line(&mut self.columns.iter().map(|column| Cell::Text(column.0.clone())))?;
-        (0..self.rows())
-            .try_for_each(|row| line(&mut self.columns.iter().map(|column| column.1.cell(row))))
+        let mut line = String::new();
+        write_row(
+            out,
+            self.columns.iter().map(|column| Cell::Text(column.0.as_str().into())),
+            &mut line,
+        )?;
+        (0..self.rows()).try_for_each(|row| {
+            write_row(out, self.columns.iter().map(|column| column.1.cell(row)), &mut line)
+        })
     }
 
     pub(crate) fn texts<'a>(
@@ -138,35 +140,116 @@ impl Frame {
     }
 }
 
-/// To seven significant digits: all that a table holds, in whichever front it is made.
-pub fn rounded(value: f64) -> f64 {
-    format!("{value:.6e}").parse::<f64>().unwrap_or(value) + 0.0
+/// Writes a line of cells. `line` is only a buffer.
+pub fn write_row(
+    out: &mut dyn Write,
+    cells: impl Iterator<Item = impl Borrow<Cell>>,
+    line: &mut String,
+) -> io::Result<()> {
+    line.clear();
+    for cell in cells {
+        cell.borrow().spell(line);
+        line.push('\t');
+    }
+    line.pop();
+    line.push('\n');
+    out.write_all(line.as_bytes())
 }
 
-/// As a tab-separated table has it.
-impl std::fmt::Display for Cell {
-    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+/// A number's seven leading digits, as a whole number, and the power of ten that they are short of it.
+fn digits(value: f64) -> (f64, i32) {
+    let power = value.abs().log10().floor() as i32 - 6;
+    (scaled(value, -power).round(), power)
+}
+
+/// Times a power of ten. Those up to the 22nd are exact, so that the result is the nearest double.
+fn scaled(value: f64, power: i32) -> f64 {
+    static POWERS: LazyLock<Vec<f64>> =
+        LazyLock::new(|| (0..=300).map(|power| 10f64.powi(power)).collect());
+    let (step, rest) = (power.clamp(-300, 300), power - power.clamp(-300, 300));
+    let (value, factor) = (
+        if rest == 0 { value } else { value * 10f64.powi(rest) },
+        POWERS[step.unsigned_abs() as usize],
+    );
+    if step < 0 { value / factor } else { value * factor }
+}
+
+/// To seven significant digits: all that a table holds, in whichever front it is made.
+pub fn rounded(value: f64) -> f64 {
+    if !value.is_normal() {
+        return if value.is_subnormal() { 0.0 } else { value + 0.0 };
+    }
+    let (digits, power) = digits(value);
+    scaled(digits, power)
+}
+
+/// Appends a number as briefly as reads back the same; below 1e-5, to seven digits.
+pub fn spell(value: f64, out: &mut String) {
+    let mut buffer = zmij::Buffer::new();
+    if value.is_normal() && value.abs() < 1e-5 {
+        let (digits, power) = digits(value);
+        let (digits, power) =
+            if digits.abs() < 1e7 { (digits, power) } else { (digits / 10.0, power + 1) };
+        spell(digits / 1e6, out);
+        out.push('e');
+        spell(f64::from(power + 6), out);
+    } else {
+        let text = buffer.format(value);
+        out.push_str(text.strip_suffix(".0").unwrap_or(text));
+    }
+}
+
+impl Cell {
+    /// Appends it as a tab-separated table has it.
+    fn spell(&self, out: &mut String) {
         match self {
-            Self::Number(None) | Self::Probability(None) => f.write_str("NA"),
-            Self::Number(Some(x)) if *x != 0.0 && x.abs() < 1e-5 => write!(f, "{x:e}"),
-            Self::Number(Some(x)) => write!(f, "{x}"),
+            Self::Number(None) | Self::Probability(None) => out.push_str("NA"),
+            Self::Number(Some(x)) => spell(*x, out),
             Self::Probability(Some(log10)) if *log10 > -300.0 => {
-                Self::Number(Some(rounded(10f64.powf(*log10)))).fmt(f)
+                spell(rounded(10f64.powf(*log10)), out)
             }
             Self::Probability(Some(log10)) => {
-                write!(f, "{:.3}e{}", 10f64.powf(log10 - log10.floor()), log10.floor())
+                *out += &format!("{:.3}e{}", 10f64.powf(log10 - log10.floor()), log10.floor())
             }
-            Self::Text(text) if text.is_empty() => f.write_str("."),
+            Self::Text(text) if text.is_empty() => out.push('.'),
             Self::Text(text) => {
+                let quote = text.contains('"').then_some('"');
                 // A spreadsheet would run what starts like a formula.
                 let guard =
-                    if text.len() > 1 && text.starts_with(['=', '+', '-', '@']) { "'" } else { "" };
-                let text = text.replace(['\t', '\n', '\r'], " ");
-                match text.contains('"') {
-                    true => write!(f, "\"{guard}{}\"", text.replace('"', "\"\"")),
-                    false => write!(f, "{guard}{text}"),
+                    (text.len() > 1 && text.starts_with(['=', '+', '-', '@'])).then_some('\'');
+                out.extend(quote.into_iter().chain(guard));
+                for c in text.chars() {
+                    out.extend((c == '"').then_some(c));
+                    out.push(if matches!(c, '\t' | '\n' | '\r') { ' ' } else { c });
                 }
+                out.extend(quote);
             }
+        }
+    }
+}
+
+impl std::fmt::Display for Cell {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        let mut text = String::new();
+        self.spell(&mut text);
+        f.write_str(&text)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use proptest::prelude::*;
+
+    use super::*;
+
+    proptest! {
+        #![proptest_config(crate::seeded(2000))]
+
+        #[test]
+        fn numbers_have_seven_digits(mantissa in -10.0..10.0f64, power in -305..12i32) {
+            let (value, mut text) = (mantissa * 10f64.powi(power), String::new());
+            spell(rounded(value), &mut text);
+            prop_assert_eq!(text.parse::<f64>(), format!("{value:.6e}").parse());
         }
     }
 }

@@ -19,7 +19,7 @@ pub(crate) mod trees;
 pub use ages::{AgeOptions, Individual, Sex, individuals_from_table, read_ages};
 pub(crate) use ancestral::AncestralAlleles;
 pub use coal::read_coal;
-pub(crate) use frame::{Cell, rounded};
+pub(crate) use frame::{Cell, rounded, write_row};
 pub use frame::{Column, Frame};
 pub(crate) use input::{Lines, sibling};
 pub use output::Outputs;

@@ -49,14 +49,17 @@ pub fn write_frequencies(out: &mut dyn Write, frequencies: &[f64]) -> io::Result
     frequencies.iter().try_for_each(|x| writeln!(out, "{x:e}"))
 }
 
-/// `P_post.txt`, from [`crate::Posterior::matrix`]: generations 1 to one before the cutoff.
+/// `P_post.txt`, from [`crate::Posterior::matrix`]: generations 1 to one before the cutoff, in single precision.
 pub fn write_posterior(out: &mut dyn Write, matrix: &Array2<f64>) -> io::Result<()> {
+    let (mut line, mut buffer) = (String::new(), zmij::Buffer::new());
     for row in matrix.slice(s![.., 1..matrix.ncols() - 1]).rows() {
-        for (generation, &p) in row.iter().enumerate() {
-            out.write_all(if generation > 0 { b"," } else { b"" })?;
-            if p > 0.0 { write!(out, "{p:.6e}")? } else { out.write_all(b"0")? }
+        line.clear();
+        for &p in row {
+            line.push_str(if p > 0.0 { buffer.format(p as f32) } else { "0" });
+            line.push(',');
         }
-        writeln!(out)?;
+        line.pop();
+        writeln!(out, "{line}")?;
     }
     Ok(())
 }

@@ -94,7 +94,8 @@ impl Table {
             return Err(text.origin.error(None, "has no rows of data"));
         };
         let fits = |cells: &Vec<String>| {
-            headed.is_some() || cells.len() > 1 && (width - 1..=widest).contains(&cells.len())
+            headed.is_some()
+                || cells.len() > 1 && (width.saturating_sub(1)..=widest).contains(&cells.len())
         };
         let mut header = above.into_iter().rfind(fits).unwrap_or_default();
         if header.len() + 1 == width && !header.is_empty() {

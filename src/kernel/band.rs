@@ -6,31 +6,49 @@ use std::sync::OnceLock;
 use pulp::Simd;
 
 use super::lanes::{Block, Lanes, WIDTH};
-use super::{Axis, Window};
+use super::{Axis, Scale, Window};
+
+/// Tiles that are computed, and allocated, together.
+const GROUP: usize = 4;
 
 /// The entries of a matrix that matter, as a dense tile for each block of outputs.
-/// A tile is computed when first used: most of the grid never holds any mass.
+/// Tiles are computed when first used: most of the grid never holds any mass.
 pub struct Band {
     tiles: Vec<Tile>,
+    groups: Vec<OnceLock<Vec<Block>>>,
     /// For each block of inputs, the blocks of outputs that it feeds.
     feeds: Vec<Range<usize>>,
 }
 
 struct Tile {
     inputs: Range<usize>,
-    entries: OnceLock<Vec<Block>>,
+    /// Where its entries start in its group's.
+    place: usize,
 }
 
 impl Band {
     /// `reach` gives the input states of each output block. Neither end ever decreases.
     pub fn new(reach: impl Iterator<Item = Range<usize>>, input: &Axis) -> Self {
-        let tiles: Vec<_> = reach.map(|inputs| Tile { inputs, entries: OnceLock::new() }).collect();
+        let mut end = 0;
+        let tile = |(block, inputs): (usize, Range<usize>)| {
+            let place = if block % GROUP == 0 { 0 } else { end };
+            end = place + inputs.len();
+            Tile { inputs, place }
+        };
+        let (tiles, mut fed): (Vec<_>, _) = (reach.enumerate().map(tile).collect(), 0..0);
         let feeds = (0..input.slope.len()).map(|block| {
-            tiles.partition_point(|tile| tile.inputs.end <= block * WIDTH)
-                ..tiles.partition_point(|tile| tile.inputs.start < (block + 1) * WIDTH)
+            fed.start += tiles[fed.start..]
+                .iter()
+                .take_while(|tile| tile.inputs.end <= block * WIDTH)
+                .count();
+            fed.end += tiles[fed.end..]
+                .iter()
+                .take_while(|tile| tile.inputs.start < (block + 1) * WIDTH)
+                .count();
+            fed.clone()
         });
-        let feeds = feeds.collect();
-        Self { tiles, feeds }
+        let (feeds, groups) = (feeds.collect(), vec![OnceLock::new(); tiles.len().div_ceil(GROUP)]);
+        Self { tiles, groups, feeds }
     }
 }
 
@@ -53,10 +71,11 @@ pub fn multiply_with<S: Simd>(
     product.first = first.start;
     let live = vector.states();
     for block in first.start..last.end {
-        let Tile { inputs, entries } = &band.tiles[block];
-        let entries = entries.get_or_init(|| tile(input, inputs.clone(), output, block));
+        let Tile { inputs, place } = &band.tiles[block];
+        let group =
+            band.groups[block / GROUP].get_or_init(|| entries(band, input, output, block / GROUP));
         let (start, end) = (inputs.start.max(live.start), inputs.end.min(live.end));
-        let entries = &entries[start - inputs.start..end - inputs.start];
+        let entries = &group[place + start - inputs.start..place + end - inputs.start];
         let values = &vector.values()[start - live.start..end - live.start];
         // Two sums hide the latency of the multiply-add.
         let (mut even, mut odd) = (Lanes::splat(simd, 0.0), Lanes::splat(simd, 0.0));
@@ -72,21 +91,42 @@ pub fn multiply_with<S: Simd>(
     }
 }
 
-#[pulp::with_simd(tile = super::arch())]
+/// The sources' side of binomial draws of `size` with these means: `logit m`, and `size ln(1 - m)`.
+#[pulp::with_simd(binomial_axis = super::arch())]
 #[inline(always)]
-fn tile_with<S: Simd>(
+pub fn binomial_axis_with<S: Simd>(simd: S, means: &[f64], size: f64) -> Axis {
+    // Stands in for 0 where a mean is clamped.
+    let (never, mut axis) = (Lanes::splat(simd, 1e-304), Axis::new(means, means));
+    for (slope, offset) in axis.slope.iter_mut().zip(&mut axis.offset) {
+        let mean = Lanes(simd, *slope);
+        let ln_rest = (Lanes::splat(simd, 1.0) - mean).max(never).ln();
+        (*slope, *offset) =
+            ((mean.max(never).ln() - ln_rest).1, (ln_rest * Lanes::splat(simd, size)).1);
+    }
+    Block::flat_mut(&mut axis.offset)[means.len()..].fill(Scale::Log.zero());
+    axis
+}
+
+#[pulp::with_simd(entries = super::arch())]
+#[inline(always)]
+fn entries_with<S: Simd>(
     simd: S,
+    band: &Band,
     input: &Axis,
-    states: Range<usize>,
     output: &Axis,
-    block: usize,
+    group: usize,
 ) -> Vec<Block> {
-    let (slopes, offsets) = (Lanes(simd, output.slope[block]), Lanes(simd, output.offset[block]));
-    let mut entries = Vec::with_capacity(states.len());
-    for state in states {
-        let (slope, offset) = input.at(state);
-        let log = slopes.mul_add(Lanes::splat(simd, slope), offsets) + Lanes::splat(simd, offset);
-        entries.push(log.exp().1);
+    let tiles = &band.tiles[group * GROUP..band.tiles.len().min((group + 1) * GROUP)];
+    let mut entries = Vec::with_capacity(tiles.iter().map(|tile| tile.inputs.len()).sum());
+    for (block, tile) in (group * GROUP..).zip(tiles) {
+        let (slopes, offsets) =
+            (Lanes(simd, output.slope[block]), Lanes(simd, output.offset[block]));
+        for state in tile.inputs.clone() {
+            let (slope, offset) = input.at(state);
+            let log =
+                slopes.mul_add(Lanes::splat(simd, slope), offsets) + Lanes::splat(simd, offset);
+            entries.push(log.exp().1);
+        }
     }
     entries
 }

@@ -7,49 +7,7 @@ use std::ops::Range;
 use pulp::Simd;
 
 use super::lanes::{Block, Lanes};
-
-/// A matrix whose rows are each one run of entries.
-#[derive(Clone, Default)]
-pub struct Rows {
-    /// Each row's first column, and its place in `entries`.
-    rows: Vec<(usize, Range<usize>)>,
-    entries: Vec<f64>,
-}
-
-impl Rows {
-    /// Adds a row that starts at column `first`, less the entries at its ends that are below `least`.
-    pub fn push(&mut self, first: usize, entries: &[f64], least: f64) {
-        let start = entries.iter().position(|&p| p > least).unwrap_or(0);
-        let end = entries.iter().rposition(|&p| p > least).map_or(0, |last| last + 1);
-        self.rows.push((first + start, self.entries.len()..self.entries.len() + end - start));
-        self.entries.extend(&entries[start..end]);
-    }
-
-    pub fn count(&self) -> usize {
-        self.rows.len()
-    }
-
-    /// A row's first column and its entries.
-    #[inline(always)]
-    pub fn row(&self, row: usize) -> (usize, &[f64]) {
-        let (first, place) = &self.rows[row];
-        (*first, &self.entries[place.clone()])
-    }
-
-    /// This matrix times `other`, which has `columns`.
-    pub fn then(&self, other: &Self, columns: usize, least: f64) -> Self {
-        let (mut product, mut sum) = (Self::default(), vec![0.0; columns]);
-        for (first, entries) in (0..self.count()).map(|row| self.row(row)) {
-            sum.fill(0.0);
-            for (middle, p) in (first..).zip(entries) {
-                let (first, entries) = other.row(middle);
-                sum[first..].iter_mut().zip(entries).for_each(|(sum, q)| *sum += p * q);
-            }
-            product.push(0, &sum, least);
-        }
-        product
-    }
-}
+use super::rows::{Rows, TILE};
 
 /// The lengths of three axes. Cells are laid out with the last changing fastest.
 #[derive(Clone, Copy)]
@@ -80,11 +38,18 @@ impl Shape {
 /// Runs a body for each cell of a cuboid. A closure would not be compiled for the chosen instructions.
 macro_rules! for_cells {
     ($cell:ident, $at:ident in $shape:expr, $cuboid:expr => $body:block) => {
-        for i in $cuboid[0].clone() {
-            for j in $cuboid[1].clone() {
-                for k in $cuboid[2].clone() {
-                    let ($cell, $at) = ((i * $shape.0[1] + j) * $shape.0[2] + k, [i, j, k]);
-                    $body
+        if $shape.stride(0) == 1 {
+            for $cell in $cuboid[0].clone() {
+                let $at = [$cell, 0, 0];
+                $body
+            }
+        } else {
+            for i in $cuboid[0].clone() {
+                for j in $cuboid[1].clone() {
+                    for k in $cuboid[2].clone() {
+                        let ($cell, $at) = ((i * $shape.0[1] + j) * $shape.0[2] + k, [i, j, k]);
+                        $body
+                    }
                 }
             }
         }
@@ -119,6 +84,31 @@ pub fn expect_with<S: Simd>(
     cuboid: &Cuboid,
 ) {
     let stride = shape.stride(sweep.axis);
+    if sweep.picks.is_empty() && shape.stride(0) == 1 {
+        // One population's cells lie side by side.
+        let tiles = cuboid[0].start / TILE..cuboid[0].end.div_ceil(TILE);
+        for ((first, entries), cells) in sweep.rows.tiles()[tiles.clone()]
+            .iter()
+            .zip(earlier[tiles.start * TILE..].chunks_mut(TILE))
+        {
+            let (start, end) = (live.start.max(*first), live.end.min(first + entries.len()));
+            let mut sums = [Lanes::splat(simd, 0.0); TILE];
+            if start < end {
+                for (column, &value) in entries[start - first..].iter().zip(&later[start..end]) {
+                    for row in 0..TILE {
+                        sums[row] =
+                            Lanes(simd, value).mul_add(Lanes::splat(simd, column[row]), sums[row]);
+                    }
+                }
+            }
+            for (row, sum) in sums.into_iter().enumerate() {
+                if let Some(cell) = cells.get_mut(row) {
+                    *cell = sum.1;
+                }
+            }
+        }
+        return;
+    }
     for_cells!(cell, at in shape, cuboid => {
         let (first, entries) = sweep.row(cell, at[sweep.axis]);
         let start = first.max(live.start);

@@ -48,7 +48,7 @@ pub struct Blurred {
 }
 
 /// So many samples' likelihoods, each at least `min(x, y)^2`, multiply without underflow.
-const SAMPLES_PER_LOG: usize = 12;
+pub const SAMPLES_PER_LOG: usize = 12;
 
 /// Sets `logs` to `coefficients` dotted with the basis, plus each sample's log-likelihood,
 /// and returns the largest. A sample's three genotype likelihoods have a maximum of 1.
@@ -93,6 +93,38 @@ pub fn weigh_with<S: Simd>(simd: S, values: &mut [Block], logs: &[Block], shift:
     for (value, &log) in values.iter_mut().zip(logs) {
         *value = (Lanes(simd, *value) * (Lanes(simd, log) - Lanes::splat(simd, shift)).exp()).1;
     }
+}
+
+/// Multiplies plain `values` by a few samples' likelihoods, and returns the largest.
+#[pulp::with_simd(weigh_samples = super::arch())]
+#[inline(always)]
+pub fn weigh_samples_with<S: Simd>(
+    simd: S,
+    values: &mut [Block],
+    features: &[Features],
+    samples: &[[f64; 3]],
+) -> f64 {
+    let mut top = Lanes::splat(simd, 0.0);
+    for (value, features) in values.iter_mut().zip(features) {
+        let mut product = Lanes(simd, *value);
+        for likelihoods in samples {
+            product = product * dot(simd, &features.genotypes, likelihoods);
+        }
+        (*value, top) = (product.1, top.max(product));
+    }
+    top.largest()
+}
+
+/// Multiplies plain `values` by `factors`, and returns the largest.
+#[pulp::with_simd(weigh_by = super::arch())]
+#[inline(always)]
+pub fn weigh_by_with<S: Simd>(simd: S, values: &mut [Block], factors: &[Block]) -> f64 {
+    let mut top = Lanes::splat(simd, 0.0);
+    for (value, &factor) in values.iter_mut().zip(factors) {
+        let product = Lanes(simd, *value) * Lanes(simd, factor);
+        (*value, top) = (product.1, top.max(product));
+    }
+    top.largest()
 }
 
 /// A sample's likelihood, averaged over the frequencies at the ages that it may have.

@@ -108,7 +108,7 @@ impl<S: Simd> Lanes<S> {
             * (n + self.constant(EXPONENT_CARRIER)).shift_words::<true>()
     }
 
-    /// The natural logarithm to an absolute 1e-10, for positive normal numbers.
+    /// The natural logarithm to a few parts in 1e16, for positive normal numbers.
     #[inline(always)]
     pub fn ln(self) -> Self {
         let bits = self.constant(f64::from_bits(EXPONENT_BITS));
@@ -118,7 +118,18 @@ impl<S: Simd> Lanes<S> {
         let n = lanewise!(or_f64s(exponent, carrier)) - self.constant(EXPONENT_CARRIER);
         // ln(self / power) = 2 atanh(z)
         let z = (self - power) / (self + power);
-        let series = (z * z).polynomial([2., 2. / 3., 2. / 5., 2. / 7., 2. / 9., 2. / 11.]);
+        let series = (z * z).polynomial([
+            2.,
+            2. / 3.,
+            2. / 5.,
+            2. / 7.,
+            2. / 9.,
+            2. / 11.,
+            2. / 13.,
+            2. / 15.,
+            2. / 17.,
+            2. / 19.,
+        ]);
         n.mul_add(self.constant(LN_2), z * series)
     }
 

@@ -8,6 +8,8 @@ mod band;
 mod batch;
 mod emission;
 mod lanes;
+mod rows;
+mod states;
 mod tail;
 #[cfg(test)]
 mod tests;
@@ -17,14 +19,16 @@ use std::sync::LazyLock;
 
 use pulp::Arch;
 
-pub use band::{Band, multiply};
-pub use batch::{
-    Cuboid, Rows, Shape, Sweep, add_counts, average, expect, exponentiate, fill, observe,
+pub use band::{Band, binomial_axis, multiply};
+pub use batch::{Cuboid, Shape, Sweep, add_counts, average, expect, exponentiate, fill, observe};
+pub use emission::{
+    Blurred, DEVIATES, Features, SAMPLES_PER_LOG, log_emission, weigh, weigh_by, weigh_samples,
 };
-pub use emission::{Blurred, DEVIATES, Features, log_emission, weigh};
 pub use lanes::{Block, WIDTH};
+pub use rows::Rows;
+pub use states::{filter_states, gaussian_emissions};
 pub use tail::log_multiply;
-pub use window::{Scale, Window};
+pub use window::{Scale, Window, Windows};
 
 /// One side of a matrix whose entries are `exp(a.slope * b.slope + a.offset + b.offset)`,
 /// as binomial probabilities are. Slopes never decrease.
@@ -56,12 +60,14 @@ fn arch() -> Arch {
     *ARCH
 }
 
-/// The instructions in use: `avx2+fma`, `neon` or `portable`.
+/// The instructions in use: `avx2+fma`, `avx512` (with that feature), `neon` or `portable`.
 /// The environment variable `CLUES_SIMD=portable` forces the last.
 pub fn simd() -> &'static str {
     match arch() {
         #[cfg(any(target_arch = "x86", target_arch = "x86_64"))]
         Arch::V3(_) => "avx2+fma",
+        #[cfg(all(feature = "avx512", target_arch = "x86_64"))]
+        Arch::V4(_) => "avx512",
         #[cfg(target_arch = "aarch64")]
         Arch::Neon(_) => "neon",
         _ => "portable",

@@ -45,7 +45,7 @@ impl Scale {
         }
     }
 
-    #[inline]
+    #[cfg(test)]
     pub fn decode(self, value: f64) -> f64 {
         match self {
             Self::Plain => value,
@@ -60,24 +60,26 @@ impl Scale {
             Self::Log => a + b,
         }
     }
-
-    /// `a / b`, or zero where `b` is.
-    #[inline]
-    pub fn over(self, a: f64, b: f64) -> f64 {
-        match self {
-            Self::Plain if b >= f64::MIN_POSITIVE => a / b,
-            Self::Log if b > self.zero() / 2.0 => a - b,
-            _ => self.zero(),
-        }
-    }
 }
 
 /// Consecutive blocks of a vector that is zero elsewhere.
-#[derive(Clone, Debug, Default)]
+#[derive(Debug, Default)]
 pub struct Window {
     /// The index of the first block.
     pub first: usize,
     pub blocks: Vec<Block>,
+}
+
+impl Clone for Window {
+    fn clone(&self) -> Self {
+        Self { first: self.first, blocks: self.blocks.clone() }
+    }
+
+    /// Keeps its allocation, as a derived one would not.
+    fn clone_from(&mut self, other: &Self) {
+        self.first = other.first;
+        self.blocks.clone_from(&other.blocks);
+    }
 }
 
 impl Window {
@@ -138,8 +140,28 @@ impl Window {
     pub fn add(&mut self, other: &Self, weight: f64) {
         self.cover(other.block_range(), Scale::Plain);
         let offset = (other.first - self.first) * WIDTH;
-        for (sum, value) in self.values_mut()[offset..].iter_mut().zip(other.values()) {
-            *sum += weight * value;
+        combine(&mut self.values_mut()[offset..], other.values(), |sum, value| {
+            sum + weight * value
+        });
+    }
+
+    /// Plain values over `other`'s, which are on this `scale`, as the result is; zero where those are.
+    pub fn divide(&mut self, other: &Self, scale: Scale) {
+        match scale {
+            Scale::Plain => {
+                self.combine(other, |a, b| if b >= f64::MIN_POSITIVE { a / b } else { 0.0 })
+            }
+            Scale::Log => self.combine(other, |a, b| {
+                if b > scale.zero() / 2.0 { scale.encode(a) - b } else { scale.zero() }
+            }),
+        }
+    }
+
+    /// The plain products of two windows on this `scale`.
+    pub fn multiply(&mut self, other: &Self, scale: Scale) {
+        match scale {
+            Scale::Plain => self.combine(other, |a, b| a * b),
+            Scale::Log => self.combine(other, |a, b| (a + b).exp()),
         }
     }
 
@@ -152,9 +174,7 @@ impl Window {
         }
         self.keep(start - self.first..end - self.first);
         let others = &other.values()[(start - other.first) * WIDTH..];
-        for (a, &b) in self.values_mut().iter_mut().zip(others) {
-            *a = f(*a, b);
-        }
+        combine(self.values_mut(), others, f);
     }
 
     /// Drops the blocks at either end that are all below `ratio` times the largest plain
@@ -170,6 +190,56 @@ impl Window {
         self.blocks.drain(..blocks.start);
         self.first += blocks.start;
     }
+}
+
+/// Many windows, end to end in one allocation.
+#[derive(Default)]
+pub struct Windows {
+    blocks: Vec<Block>,
+    /// Each one's first block, and its place in `blocks`.
+    places: Vec<(usize, Range<usize>)>,
+}
+
+impl Windows {
+    pub fn push(&mut self, window: &Window) {
+        self.places
+            .push((window.first, self.blocks.len()..self.blocks.len() + window.blocks.len()));
+        self.blocks.extend_from_slice(&window.blocks);
+    }
+
+    /// Keeps the allocation.
+    pub fn clear(&mut self) {
+        self.blocks.clear();
+        self.places.clear();
+    }
+
+    /// Copies one into `window`.
+    pub fn load(&self, index: usize, window: &mut Window) {
+        let (first, place) = &self.places[index];
+        window.first = *first;
+        window.blocks.clear();
+        window.blocks.extend_from_slice(&self.blocks[place.clone()]);
+    }
+
+    pub fn count(&self) -> usize {
+        self.places.len()
+    }
+
+    pub fn cells(&self) -> usize {
+        self.blocks.len() * WIDTH
+    }
+}
+
+/// The compiler vectorises this loop for the instructions that are chosen.
+fn combine(values: &mut [f64], others: &[f64], f: impl Fn(f64, f64) -> f64) {
+    super::arch().dispatch(
+        #[inline(always)]
+        || {
+            for (a, &b) in values.iter_mut().zip(others) {
+                *a = f(*a, b);
+            }
+        },
+    );
 }
 
 #[pulp::with_simd(live_blocks = super::arch())]

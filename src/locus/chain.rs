@@ -1,14 +1,15 @@
 //! The hidden Markov chain on its grids, and the likelihood of one tree with the samples.
 
+use std::borrow::Cow;
 use std::ops::Range;
-use std::sync::OnceLock;
+use std::sync::{Arc, OnceLock};
 
 use super::Model;
 use super::emission::{Emission, Emissions, Observed};
 use super::forces::Forces;
-use super::message::{Message, Reach, Scratch};
+use super::message::{Message, Reach, Samples, Scratch};
 use super::timeline::Timeline;
-use crate::kernel::Blurred;
+use crate::kernel::{Block, Blurred};
 use crate::wright_fisher::{Grid, Transition};
 use crate::{Error, Evidence, PresentFrequency, Result, Runtime, Selection, limits};
 
@@ -17,6 +18,11 @@ use crate::{Error, Evidence, PresentFrequency, Result, Runtime, Selection, limit
 /// The last stays within the range of a double.
 const LADDER: [(f64, f64); 5] =
     [(11.0, 6.0), (24.0, 11.0), (90.0, 24.0), (240.0, 45.0), (440.0, 70.0)];
+
+/// Passes that differ by less than this are as good as each other.
+const CLOSE: f64 = 1e-3;
+/// Samples' likelihoods are kept if the samples times the grid points are fewer than this.
+const KEPT_PRODUCTS: usize = 20_000_000;
 
 #[derive(Clone, Copy, PartialEq)]
 pub enum Purpose {
@@ -33,11 +39,13 @@ pub enum Purpose {
 pub struct Chain {
     pub timeline: Timeline,
     pub emissions: Emissions,
+    /// See [`Samples::products`]. A sketch has so many passes that it keeps them.
+    products: Vec<OnceLock<Vec<Block>>>,
     /// The present's grid, then each span's.
-    pub grids: Vec<Grid>,
+    pub grids: Vec<Arc<Grid>>,
     epochs: Vec<Range<usize>>,
     /// Whether the present frequency is maximised over.
-    free_start: bool,
+    pub free_start: bool,
     /// Two passes that differ by less than this agree.
     tolerance: f64,
     depths: [f64; LADDER.len()],
@@ -53,9 +61,9 @@ impl Chain {
         runtime: &Runtime,
     ) -> Result<Self> {
         let (stride, tolerance, least_precision) = match purpose {
-            Purpose::Likelihood => (1.0, 1e-3, 0.0),
+            Purpose::Likelihood => (1.0, CLOSE, 0.0),
             Purpose::Search { stride } => (stride, 0.03, 0.0),
-            Purpose::Posterior => (1.0, 1e-3, 1e4),
+            Purpose::Posterior => (1.0, CLOSE, 1e4),
         };
         let timeline = Timeline::new(&model.sizes, epochs, stride);
         limits::afford(
@@ -66,6 +74,7 @@ impl Chain {
         let first =
             emissions.of(&timeline, Observed { tree: evidence.trees.first(), samples: true });
         let (precisions, present_information) = precisions(&timeline, &first, &emissions.alleles);
+        drop(first);
         let shapes = || {
             timeline
                 .spans
@@ -85,18 +94,20 @@ impl Chain {
         limits::afford(points * (100 + 1000 * runtime.threads()), "a population this large")?;
 
         let present = match model.frequency {
-            PresentFrequency::Known(x) => Grid::point(x),
+            PresentFrequency::Known(x) => Arc::new(Grid::point(x)),
             _ => {
                 let precision = (4.0 * (timeline.spans[0].step_size() + present_information))
                     .max(least_precision);
-                Grid::new(precision, precision)
+                Grid::shared(rounded_up(precision), rounded_up(precision))
             }
         };
-        let grids =
-            shapes().map(|(size, precision)| runtime.check().map(|()| Grid::new(size, precision)));
+        let grids = shapes()
+            .map(|(size, precision)| runtime.check().map(|()| Grid::shared(size, precision)));
         let grids = std::iter::once(Ok(present)).chain(grids).collect::<Result<_>>()?;
         let free_start = model.frequency == PresentFrequency::Unknown && present_information == 0.0;
+        let is_kept = stride > 1.0 && emissions.uncertain.len() * points < KEPT_PRODUCTS;
         Ok(Self {
+            products: vec![OnceLock::new(); if is_kept { emissions.uncertain.len() } else { 0 }],
             depths: LADDER.map(|(_, depth)| depth + (timeline.steps() as f64).ln()),
             free_start: free_start && purpose != Purpose::Posterior,
             epochs: epochs.to_vec(),
@@ -123,7 +134,7 @@ impl Chain {
         &self.grids[self.grid_index(node)]
     }
 
-    pub fn emissions_of(&self, observed: Observed) -> Vec<Emission> {
+    pub fn emissions_of(&self, observed: Observed) -> Cow<'_, [Emission]> {
         self.emissions.of(&self.timeline, observed)
     }
 }
@@ -143,65 +154,115 @@ fn precisions(timeline: &Timeline, emissions: &[Emission], alleles: &[f64]) -> (
         precisions[span] = precisions[span].max(0.6 * (size + known));
         older = known * size / (known + size);
     }
+    for (precision, span) in precisions.iter_mut().zip(&timeline.spans) {
+        *precision = span.step_size() * rounded_up(*precision / span.step_size());
+    }
     (precisions, information(0))
+}
+
+/// To a power of the fourth root of 2, so that loci with like evidence have the same grid.
+fn rounded_up(x: f64) -> f64 {
+    ((4.0 * x.log2()).ceil() / 4.0).exp2()
 }
 
 /// A chain under given selection. Its transitions are made when first used, and shared.
 pub struct Process<'a> {
     pub chain: &'a Chain,
-    forces: Forces,
+    pub forces: Forces,
     blurred: Vec<Blurred>,
     /// For each span: the step onto its grid; then those within it after the onset, at it, and before it.
-    transitions: Vec<[OnceLock<Transition<'a>>; 4]>,
+    transitions: Vec<[OnceLock<Arc<Transition>>; 4]>,
 }
 
-impl<'a> Process<'a> {
-    pub fn log_likelihood(&self, observed: Observed) -> Result<f64> {
-        Ok(self.settle(&self.chain.emissions_of(observed))?.0)
+/// A pass that keeps enough states: its rung on the ladder, or the one above it, where nothing is pruned.
+pub type Rung = usize;
+
+/// A log-likelihood that two passes agree on.
+#[derive(Clone, Copy)]
+pub struct Settled {
+    pub log_likelihood: f64,
+    /// The second of the two.
+    pub sure: Rung,
+    /// The first, if it was very close too.
+    pub least: Rung,
+}
+
+impl Settled {
+    /// A rung that will do for the same evidence and selection in shorter steps, if any is known to.
+    pub fn hint(self) -> Option<Rung> {
+        Some(self.least).filter(|&rung| rung < LADDER.len())
+    }
+}
+
+impl Process<'_> {
+    /// In one pass on the `hint`'s rung, or without one in as many as it takes to be sure.
+    pub fn log_likelihood(&self, emissions: &[Emission], hint: Option<Rung>) -> Result<f64> {
+        match hint.map(|rung| self.pass(emissions, rung)).transpose()? {
+            Some(value) if value.is_finite() => Ok(value),
+            _ => Ok(self.settle(emissions)?.log_likelihood),
+        }
     }
 
-    /// The log-likelihood, and a reach with which a forward pass finds it.
-    ///
     /// Pruning can only lose paths. A forward pass loses those that the present makes unlikely,
     /// and a backward pass those that the old evidence does. So passes alternate in direction,
     /// each reaching further, until two in a row agree; failing that, nothing is pruned.
-    pub fn settle(&self, emissions: &[Emission]) -> Result<(f64, Reach)> {
-        let reach = |level: usize| {
-            let ratio = (-LADDER[level].0).exp() / self.chain.timeline.steps() as f64;
-            Reach::Pruned { level, ratio }
-        };
-        let pass = |reach: Reach, forward: bool| match forward && !self.chain.free_start {
-            true => self.forward(emissions, reach, |_| Ok(())),
-            false => self.backward(emissions, reach),
-        };
-        let mut last = f64::NAN;
-        for level in 0..LADDER.len() {
-            let forward = level % 2 == 1;
-            let value = pass(reach(level), forward)?;
-            if (value - last).abs() < self.chain.tolerance {
-                return Ok((value, reach(if forward { level } else { level - 1 })));
+    pub fn settle(&self, emissions: &[Emission]) -> Result<Settled> {
+        let (mut last, mut rung) = (f64::NAN, 0);
+        loop {
+            let value = self.pass(emissions, rung)?;
+            let difference = (value - last).abs();
+            if difference < self.chain.tolerance || rung == LADDER.len() {
+                let least = rung - usize::from(difference < CLOSE);
+                return Ok(Settled { log_likelihood: value, sure: rung, least });
             }
-            last = value;
+            (last, rung) = (value, rung + 1);
         }
-        Ok((pass(Reach::Complete, true)?, Reach::Complete))
     }
 
-    /// From the present back. `visit` sees the filtered density at each node.
+    /// The lowest rung on which a forward pass loses next to nothing.
+    pub fn forward_rung(&self, emissions: &[Emission]) -> Result<Rung> {
+        for rung in 0..LADDER.len() {
+            let forward = self.forward(emissions, self.reach(rung), |_, _| Ok(()))?;
+            if (forward - self.backward(emissions, self.reach(rung + 1))?).abs() < CLOSE / 10.0 {
+                return Ok(rung);
+            }
+        }
+        Ok(LADDER.len())
+    }
+
+    pub fn reach(&self, rung: Rung) -> Reach {
+        LADDER.get(rung).map_or(Reach::Complete, |(depth, _)| Reach::Pruned {
+            level: rung,
+            ratio: (-depth).exp() / self.chain.timeline.steps() as f64,
+        })
+    }
+
+    fn pass(&self, emissions: &[Emission], rung: Rung) -> Result<f64> {
+        match rung % 2 == 0 && !self.chain.free_start {
+            true => self.forward(emissions, self.reach(rung), |_, _| Ok(())),
+            false => self.backward(emissions, self.reach(rung)),
+        }
+    }
+
+    /// From the present back. `visit` sees each node's density before its evidence and, if the flag
+    /// is true, after.
     pub fn forward(
         &self,
         emissions: &[Emission],
         reach: Reach,
-        mut visit: impl FnMut(&Message) -> Result<()>,
+        mut visit: impl FnMut(&Message, bool) -> Result<()>,
     ) -> Result<f64> {
         let (chain, scratch) = (self.chain, &mut Scratch::default());
         let mut message = Message::new(&chain.grid(0).widths, chain.grid(0), reach);
         for (node, emission) in emissions.iter().enumerate() {
             chain.runtime.check()?;
             if node > 0 {
-                message.step_forward(self.transition(node - 1), chain.grid(node), scratch);
+                message.step_forward(self.transition(node - 1), scratch);
             }
+            visit(&message, false)?;
+            message.absorb(chain.grid(node));
             message.emit(emission, self.samples(), chain.grid(node), scratch);
-            visit(&message)?;
+            visit(&message, true)?;
         }
         Ok(message.log_total(chain.grid(emissions.len() - 1), |_| 1.0))
     }
@@ -229,9 +290,12 @@ impl<'a> Process<'a> {
         })
     }
 
-    /// The samples that emissions refer to.
-    pub fn samples(&self) -> (&[[f64; 3]], &[Blurred]) {
-        (&self.chain.emissions.uncertain, &self.blurred)
+    pub fn samples(&self) -> Samples<'_> {
+        Samples {
+            uncertain: &self.chain.emissions.uncertain,
+            products: &self.chain.products,
+            blurred: &self.blurred,
+        }
     }
 
     /// The selection in a step, and its length in generations.
@@ -249,9 +313,9 @@ impl<'a> Process<'a> {
         self.forces.share(span.start + (step - span.steps.start) as f64 * span.stride, span.stride)
     }
 
-    pub fn transition(&self, step: usize) -> &Transition<'a> {
+    pub fn transition(&self, step: usize) -> &Transition {
         let (chain, span) = (self.chain, self.chain.timeline.span_of[step]);
-        let kind = match self.share(step) {
+        let kind = match if self.forces.onset.is_finite() { self.share(step) } else { 1.0 } {
             _ if step == chain.timeline.spans[span].steps.start => 0,
             1.0 => 1,
             0.0 => 3,
@@ -259,8 +323,8 @@ impl<'a> Process<'a> {
         };
         self.transitions[span][kind].get_or_init(|| {
             let (selection, stride) = self.selection(step);
-            let mean = |x: f64| selection.rewind(x, stride);
-            Transition::new(chain.grid(step), chain.grid(step + 1), mean, &chain.depths)
+            let [from, to] = [step, step + 1].map(|node| &chain.grids[chain.grid_index(node)]);
+            Transition::rewinding(from, to, selection, stride, &chain.depths)
         })
     }
 }

@@ -1,11 +1,14 @@
 //! Each node's evidence, as a function of the frequency there.
 
+use std::borrow::Cow;
 use std::ops::Range;
 
 use super::timeline::Timeline;
 use crate::{EventKind, GeneTree, PresentFrequency, Sample};
 
 const NEVER: f64 = f64::NEG_INFINITY;
+/// More certain calls than this in a node are counted, which costs an exponential for them all.
+const FEW_CALLS: usize = 6;
 
 /// One node's log emission.
 #[derive(Clone, Debug, Default)]
@@ -44,7 +47,7 @@ pub struct Observed<'a> {
 pub struct Emissions {
     frequency: PresentFrequency,
     nodes: Vec<Emission>,
-    /// Genotype weights of the samples that are not certain calls, in order of age.
+    /// Genotype weights of the samples that are not counted as certain calls, in order of age.
     pub uncertain: Vec<[f64; 3]>,
     /// The samples whose ages are uncertain, in order of age.
     pub blurred: Vec<Sample>,
@@ -55,29 +58,34 @@ pub struct Emissions {
 }
 
 impl Emissions {
+    /// The `samples` are in order of age.
     pub fn new(timeline: &Timeline, frequency: PresentFrequency, samples: &[Sample]) -> Self {
-        let node_of = |sample: &Sample| match sample.age() {
+        let mut node = 1;
+        let mut node_of = |sample: &Sample| match sample.age() {
             0.0 => (frequency == PresentFrequency::Unknown).then_some(0),
-            age => Some(timeline.node_at(age)).filter(|&node| node <= timeline.steps()),
+            age => {
+                node += timeline.edges[node..].iter().take_while(|&&edge| edge < age).count();
+                Some(node).filter(|&node| node <= timeline.steps())
+            }
         };
         let informative = samples.iter().filter(|sample| sample.is_informative());
-        let mut placed: Vec<_> = informative
-            .filter_map(|s| Some((node_of(s)?, s.ploidy(), s.genotype_weights(), s)))
-            .collect();
-        // A total order, so that the rows' order cannot change even the last digit.
-        placed.sort_by_key(|&(node, ploidy, weights, sample)| {
-            let date =
-                if sample.age_sd() > 0.0 { [sample.age(), sample.age_sd()] } else { [0.0; 2] };
-            (node, ploidy, weights.map(f64::to_bits), date.map(f64::to_bits))
+        let placed: Vec<_> =
+            informative.filter_map(|sample| Some((node_of(sample)?, sample))).collect();
+        let mut calls = vec![0; timeline.steps() + 1];
+        placed.iter().for_each(|(node, sample)| {
+            calls[*node] += usize::from(sample.certain_copies().is_some())
         });
 
         let mut nodes = vec![Emission::default(); timeline.steps() + 1];
         let (mut uncertain, mut blurred) = (Vec::new(), Vec::new());
         let mut alleles = vec![0.0; nodes.len()];
-        for (node, ploidy, weights, sample) in placed {
+        for (node, sample) in placed {
+            let (ploidy, weights) = (sample.ploidy(), sample.genotype_weights());
             let (emission, is_dated) = (&mut nodes[node], sample.age_sd() == 0.0 || node == 0);
             alleles[node] += ploidy as f64;
-            if let Some(copies) = sample.certain_copies().filter(|_| is_dated) {
+            if let Some(copies) =
+                sample.certain_copies().filter(|_| is_dated && calls[node] > FEW_CALLS)
+            {
                 emission.observe([copies as f64, (ploidy - copies) as f64]);
                 emission.constant += if (copies, ploidy) == (1, 2) { 2f64.ln() } else { 0.0 };
                 continue;
@@ -90,8 +98,12 @@ impl Emissions {
                 blurred.push(*sample);
                 emission.blurred = blurred.len() - emission.blurred.len() - 1..blurred.len();
             }
-            emission.ends =
-                [emission.ends[0] + weights[0].ln(), emission.ends[1] + weights[2].ln()];
+        }
+        for node in &mut nodes {
+            let blurred = blurred[node.blurred.clone()].iter().map(Sample::genotype_weights);
+            let weights = uncertain[node.uncertain.clone()].iter().copied().chain(blurred);
+            node.ends =
+                [0, 1].map(|end| node.ends[end] + log_product(weights.clone().map(|w| w[2 * end])));
         }
         let last_carrier = nodes.iter().rposition(|node| node.ends[0] == NEVER).unwrap_or(0);
         Self { frequency, nodes, uncertain, blurred, alleles, last_carrier }
@@ -104,7 +116,13 @@ impl Emissions {
 
     /// The emissions from the present back. They stop at a tree's join: from there on the
     /// allele is lost for certain, so that node takes all the older evidence too.
-    pub fn of(&self, timeline: &Timeline, observed: Observed) -> Vec<Emission> {
+    pub fn of(&self, timeline: &Timeline, observed: Observed) -> Cow<'_, [Emission]> {
+        if observed.samples
+            && observed.tree.is_none()
+            && !matches!(self.frequency, PresentFrequency::Count { .. })
+        {
+            return Cow::Borrowed(&self.nodes);
+        }
         let mut nodes = match observed.samples {
             true => self.nodes.clone(),
             false => vec![Emission::default(); self.nodes.len()],
@@ -135,8 +153,18 @@ impl Emissions {
                 });
             }
         }
-        nodes
+        Cow::Owned(nodes)
     }
+}
+
+/// The log of a product of numbers from 0 to 1, with few logarithms.
+fn log_product(factors: impl Iterator<Item = f64>) -> f64 {
+    let (log, product) =
+        factors.fold((0.0, 1.0), |(log, product): (f64, f64), factor| match product * factor {
+            next if next > 1e-290 => (log, next),
+            _ => (log + product.ln(), factor),
+        });
+    if product == 1.0 { log } else { log + product.ln() }
 }
 
 /// A join that shares a node with a derived event would leave no possible state, so it waits.

@@ -300,7 +300,7 @@ impl Locus {
     }
 
     fn neutral_height(&self) -> Result<f64> {
-        super::likelihood::cached(&self.neutral, || self.height(&self.parameters.plain(0.0)))
+        self.height(&self.parameters.plain(0.0))
     }
 
     /// The intervals, in the search's coordinates.
@@ -310,7 +310,12 @@ impl Locus {
         if self.is_monomorphic() {
             return Ok(vec![whole; self.parameters.count()]);
         }
-        self.surface(&|at| self.height(at)).intervals(self.summits()?, level)
+        // A likeness is mended along its axes alone, which an interval's end may lie between.
+        let is_rough = self.parameters.count() > 1 && self.terrain()?.likeness.is_some();
+        let error = |at: &[f64]| {
+            Ok(if is_rough { self.height(at)? - self.nearby_height(at)? } else { 0.0 })
+        };
+        self.surface(&|at| self.nearby_height(at)).intervals(self.summits()?, level, error)
     }
 
     pub(super) fn valued(&self, i: usize, span: Interval) -> Interval {
@@ -326,12 +331,21 @@ impl Locus {
         }
         let log_lr = match self.epochs.len() {
             1 => whole_log_lr,
-            _ => {
-                best.height - self.surface(&|at| self.height(at)).profile(best, epoch, 0.0)?.height
-            }
+            _ => best.height - self.height_without(best, epoch)?,
         }
         .clamp(0.0, whole_log_lr);
         Ok(Some(Test { log_lr, log_p: stats::chi_squared_log_p(2.0 * log_lr, 1) }))
+    }
+
+    /// The maximum with no selection in one epoch, which may lie beyond where a likeness holds.
+    fn height_without(&self, best: &Summit, epoch: usize) -> Result<f64> {
+        let guess = self.surface(&|at| self.nearby_height(at)).profile(best, epoch, 0.0)?;
+        match self.height(&guess.at)? {
+            height if (height - guess.height).abs() < 0.1 + 0.02 * (best.height - height) => {
+                Ok(height)
+            }
+            _ => Ok(self.surface(&|at| self.height(at)).profile(&guess, epoch, 0.0)?.height),
+        }
     }
 
     pub(crate) fn is_monomorphic(&self) -> bool {

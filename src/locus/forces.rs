@@ -5,7 +5,7 @@ use std::ops::Range;
 use crate::kernel::{Blurred, DEVIATES};
 use crate::{Sample, Selection};
 
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, PartialEq)]
 pub struct Forces {
     /// For each epoch, from the present back.
     pub s: Vec<f64>,

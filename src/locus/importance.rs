@@ -7,6 +7,7 @@ use ndarray::{Array1, Array2, Axis};
 use rand::{RngExt, SeedableRng};
 
 use super::Locus;
+use super::star::Star;
 use crate::stats::{self, Cholesky, OVERSHOOT, Summit};
 use crate::{Interval, Result};
 
@@ -82,16 +83,23 @@ impl Locus {
 
     fn cloud(&self, best: &Summit, terms: &[f64]) -> Result<Cloud> {
         let surface = self.surface(&|_| Ok(0.0)).floored(&best.information);
+        // A tree's slope is that of a short chord. The likeness's have been paid for.
+        let least = 2.0 / ((OVERSHOOT - 1.0) * self.model.s_max);
+        let star = match &self.terrain()?.likeness {
+            Some(likeness) if likeness.star.scale.diag().iter().all(|&scale| scale > least) => {
+                &likeness.star
+            }
+            _ => {
+                let information = &surface + Array2::<f64>::eye(best.at.len()) * least * least;
+                &Star::new(self, &Summit { information, ..best.clone() }, |_| Ok(2.0))?
+            }
+        };
         let mut slopes = Array2::zeros((terms.len(), best.at.len()));
-        for (i, mut column) in slopes.columns_mut().into_iter().enumerate() {
-            let step = surface[[i, i]].sqrt().recip().min((OVERSHOOT - 1.0) * self.model.s_max);
-            let side = |sign: f64| {
-                let mut at = best.at.clone();
-                at[i] += sign * step;
-                self.rough_terms(&at).map(Array1::from)
-            };
-            column.assign(&((side(1.0)? - side(-1.0)?) / (2.0 * step)));
+        for (mut column, [low, high]) in slopes.columns_mut().into_iter().zip(&star.arms) {
+            let rise = Array1::from(self.terms(&high.1)?) - Array1::from(self.terms(&low.1)?);
+            column.assign(&(rise / (high.0 - low.0)));
         }
+        let slopes = slopes.dot(&star.scale.t());
         // A mixture curves less than its parts, by the variance of their slopes (Louis 1982).
         let weights = Array1::from(stats::normalise(terms));
         let deviations = &slopes - &weights.dot(&slopes);

@@ -6,6 +6,7 @@
 
 use super::chain::Process;
 use super::emission::Emission;
+use super::message::Samples;
 use super::{Averaging, Locus};
 use crate::kernel::{self, Block, Features};
 use crate::wright_fisher::angle;
@@ -24,7 +25,7 @@ impl Locus {
         let heaviest = (0..terms.len()).max_by(|&a, &b| terms[a].total_cmp(&terms[b])).unwrap_or(0);
         let action = Action {
             process: self.exact.under(self.parameters.forces(&place)),
-            emissions: self.exact.emissions_of(self.observed(&self.draws[heaviest])),
+            emissions: self.exact.emissions_of(self.observed(&self.draws[heaviest])).into_owned(),
             is_pinned: matches!(self.model.frequency, PresentFrequency::Known(_)),
         };
         let mut path = self.trajectory(Averaging::Fixed(&point))?.mean();
@@ -116,7 +117,8 @@ impl Action<'_> {
     }
 
     fn log_emissions(&self, node: usize, x: [f64; 3]) -> [f64; 3] {
-        let (emission, (uncertain, blurred)) = (&self.emissions[node], self.process.samples());
+        let (emission, Samples { uncertain, blurred, .. }) =
+            (&self.emissions[node], self.process.samples());
         let (features, mut logs) = (Features::new(Block::pack(&x, x[0])[0]), Vec::new());
         let (uncertain, blurred) =
             (&uncertain[emission.uncertain.clone()], &blurred[emission.blurred.clone()]);

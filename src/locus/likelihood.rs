@@ -1,20 +1,27 @@
 //! The likelihood of all the evidence, by importance sampling over the trees.
 
+use std::borrow::Cow;
 use std::ops::Range;
 use std::sync::OnceLock;
 
-use super::chain::{Chain, Process, Purpose};
-use super::emission::Observed;
+use super::chain::{Chain, Process, Purpose, Rung, Settled};
+use super::emission::{Emission, Observed};
 use super::forces::Forces;
+use super::memo::Memo;
 use super::parameters::Parameters;
+use super::search::Terrain;
 use super::{Model, checks};
-use crate::stats::{Summit, log_sum};
+use crate::stats::log_sum;
 use crate::{Error, Evidence, GeneTree, Result, Runtime, Sample};
 
 /// A tree this far below the heaviest, in log weight, keeps its sketched term.
 const LIGHT: f64 = 7.0;
 /// At least so many trees are computed exactly, which shows how good the sketch is.
 const FEWEST_EXACT: usize = 4;
+/// The sketch's emissions are kept for each tree while they are no more than this in all.
+const KEPT_EMISSIONS: usize = 200_000;
+/// About so many of the latest terms are kept.
+const KEPT_TERMS: usize = 1_000_000;
 
 /// One locus, ready for inference: a model with its evidence, both checked.
 pub struct Locus {
@@ -28,24 +35,29 @@ pub struct Locus {
     pub(super) sketch: Option<Chain>,
     /// The trees that the samples do not rule out, or one entry with none.
     pub(super) draws: Vec<Draw>,
-    /// The likelihood's local maxima, best first.
-    pub(super) summits: OnceLock<Vec<Summit>>,
-    /// The log-likelihood at `s = 0`.
-    pub(super) neutral: OnceLock<f64>,
+    pub(super) terrain: OnceLock<Terrain>,
+    terms: Memo<Forces, Vec<f64>>,
+    /// The sketch's likelihood of the first draw.
+    first: Memo<Forces, Settled>,
 }
 
 /// One term of the importance sum.
+#[derive(Default)]
 pub(super) struct Draw {
     tree: Option<usize>,
     /// `ln P(tree | s = 0)`.
     proposal: OnceLock<f64>,
     /// What the sketch subtracts in its place.
     sketch_proposal: OnceLock<f64>,
+    /// The sketch's emissions, unless there are too many to keep.
+    sketched: OnceLock<Vec<Emission>>,
 }
 
 impl Locus {
-    pub fn new(model: Model, evidence: Evidence, runtime: &Runtime) -> Result<Self> {
+    pub fn new(model: Model, mut evidence: Evidence, runtime: &Runtime) -> Result<Self> {
         checks::has_evidence(&evidence)?;
+        // So that the rows' order cannot change even the last digit.
+        evidence.samples.sort_unstable_by(Sample::order);
         let epochs = model.epochs(&evidence)?;
         let cutoff = epochs[epochs.len() - 1].end;
         checks::ages_within_cutoff(evidence.samples.iter().map(Sample::age), cutoff)?;
@@ -63,7 +75,7 @@ impl Locus {
         let possible = |&i: &usize| !exact.emissions.rule_out(&exact.timeline, &evidence.trees[i]);
         let trees = (0..evidence.trees.len()).filter(possible).map(Some);
         let draws: Vec<_> = (trees.chain(evidence.trees.is_empty().then_some(None)))
-            .map(|tree| Draw { tree, proposal: OnceLock::new(), sketch_proposal: OnceLock::new() })
+            .map(|tree| Draw { tree, ..Draw::default() })
             .collect();
         if draws.is_empty() {
             return Err(Error::Evidence(
@@ -72,8 +84,9 @@ impl Locus {
                     .into(),
             ));
         }
-        let (runtime, summits) = (runtime.clone(), OnceLock::new());
+        let (runtime, terrain) = (runtime.clone(), OnceLock::new());
         let parameters = Parameters::new(&model, &epochs);
+        let terms = Memo::new((KEPT_TERMS / draws.len()).min(128) + 2 * parameters.count() + 4);
         Ok(Self {
             model,
             evidence,
@@ -83,8 +96,9 @@ impl Locus {
             exact,
             sketch,
             draws,
-            summits,
-            neutral: OnceLock::new(),
+            terrain,
+            terms,
+            first: Memo::new(64),
         })
     }
 
@@ -143,14 +157,16 @@ impl Locus {
     }
 
     /// `ln P(tree, samples | s) - ln P(tree | 0)` for each draw.
-    ///
+    pub(super) fn terms(&self, place: &[f64]) -> Result<Vec<f64>> {
+        let forces = self.parameters.forces(place);
+        self.terms.get(&forces, || self.fresh_terms(&forces))
+    }
+
     /// Most of many trees weigh nothing. They are computed exactly from the heaviest down, until
     /// the rest would be light even if the sketch erred twice as much as it has been seen to.
-    pub(super) fn terms(&self, place: &[f64]) -> Result<Vec<f64>> {
-        let forces = &self.parameters.forces(place);
-        let (process, neutral) =
-            (self.exact.under(forces.clone()), self.exact.under(forces.neutralised()));
-        let exact = |draw: &Draw| self.exact_term(draw, &process, &neutral);
+    fn fresh_terms(&self, forces: &Forces) -> Result<Vec<f64>> {
+        let (selected, neutral) = (self.processes(forces), self.processes(&forces.neutralised()));
+        let exact = |draw: &Draw| self.exact_term(draw, &selected, &neutral);
         if self.is_unity(forces) {
             return Ok(vec![0.0; self.draws.len()]);
         }
@@ -192,45 +208,112 @@ impl Locus {
         self.evidence.samples.is_empty() && forces.is_neutral()
     }
 
-    fn exact_term(&self, draw: &Draw, process: &Process, neutral: &Process) -> Result<f64> {
-        let proposal = cached(&draw.proposal, || self.proposal(draw, neutral))?;
-        Ok(process.log_likelihood(self.observed(draw))? - proposal)
+    /// The chain and its sketch, under these forces.
+    fn processes(&self, forces: &Forces) -> Processes<'_> {
+        (
+            self.exact.under(forces.clone()),
+            self.sketch.as_ref().map(|sketch| sketch.under(forces.clone())),
+        )
     }
 
-    fn proposal(&self, draw: &Draw, neutral: &Process) -> Result<f64> {
-        let tree = self.tree(draw);
-        tree.map_or(Ok(0.0), |_| neutral.log_likelihood(Observed { tree, samples: false }))
+    /// Whether the sketch shows how far a pass of the chain itself must reach. Long steps smooth over
+    /// the sharp turn that a join can need.
+    pub(super) fn is_foreseen(&self, observed: Observed) -> bool {
+        observed.tree.and_then(GeneTree::join).is_none_or(|join| join > self.cutoff() as f64)
     }
 
+    /// The sketch's likelihood of what is `observed` of a draw.
+    fn settled(&self, sketch: &Process, draw: &Draw, observed: Observed) -> Result<Settled> {
+        match (observed.samples, std::ptr::eq(draw, &self.draws[0])) {
+            (true, true) => {
+                self.first.get(&sketch.forces, || sketch.settle(&self.sketched(sketch.chain, draw)))
+            }
+            (true, false) => sketch.settle(&self.sketched(sketch.chain, draw)),
+            (false, _) => sketch.settle(&sketch.chain.emissions_of(observed)),
+        }
+    }
+
+    fn exactly(&self, (exact, sketch): &Processes, draw: &Draw, samples: bool) -> Result<f64> {
+        let observed = Observed { samples, ..self.observed(draw) };
+        let sketch = sketch.as_ref().filter(|_| self.is_foreseen(observed));
+        let settled = sketch.map(|sketch| self.settled(sketch, draw, observed)).transpose()?;
+        exact.log_likelihood(&self.exact.emissions_of(observed), settled.and_then(Settled::hint))
+    }
+
+    fn exact_term(&self, draw: &Draw, selected: &Processes, neutral: &Processes) -> Result<f64> {
+        let proposal = cached(&draw.proposal, || {
+            draw.tree.map_or(Ok(0.0), |_| self.exactly(neutral, draw, false))
+        })?;
+        Ok(self.exactly(selected, draw, true)? - proposal)
+    }
+
+    pub(super) fn sketched<'a>(&'a self, sketch: &'a Chain, draw: &'a Draw) -> Cow<'a, [Emission]> {
+        let emissions = || sketch.emissions_of(self.observed(draw));
+        match self.draws.len() * sketch.timeline.steps() <= KEPT_EMISSIONS {
+            true => Cow::Borrowed(draw.sketched.get_or_init(|| emissions().into_owned())),
+            false => emissions(),
+        }
+    }
+
+    /// Trees are so alike that the first shows how far all their passes must reach.
     fn sketched_terms(&self, sketch: &Chain, forces: &Forces) -> Result<Vec<f64>> {
         if self.is_unity(forces) {
             return Ok(vec![0.0; self.draws.len()]);
         }
-        let (process, neutral, exact) = (
-            sketch.under(forces.clone()),
-            sketch.under(forces.neutralised()),
-            self.exact.under(forces.neutralised()),
-        );
-        self.runtime.map(&self.draws, |draw| {
-            let proposal = cached(&draw.sketch_proposal, || {
-                // Long steps can put a sample on the wrong side of a join, at a great cost that
-                // is free of `s`. Such a term is made exact at neutrality.
-                let join = self.tree(draw).and_then(GeneTree::join);
-                if self.evidence.samples.is_empty()
-                    || join.is_none_or(|join| join > self.cutoff() as f64)
-                {
-                    return self.proposal(draw, &neutral);
-                }
-                Ok(neutral.log_likelihood(self.observed(draw))?
-                    - self.exact_term(draw, &exact, &exact)?)
-            })?;
-            Ok(process.log_likelihood(self.observed(draw))? - proposal)
-        })
+        self.prepare_sketch(sketch, forces)?;
+        let process = sketch.under(forces.clone());
+        let first = self.settled(&process, &self.draws[0], self.observed(&self.draws[0]))?;
+        let rest = self
+            .runtime
+            .map(&self.draws[1..], |draw| self.sketched_term(&process, draw, first.least))?;
+        Ok([vec![first.log_likelihood - self.draws[0].sketch_proposal()], rest].concat())
+    }
+
+    /// Once the sketch is prepared.
+    pub(super) fn sketched_term(&self, process: &Process, draw: &Draw, rung: Rung) -> Result<f64> {
+        let hint = self.is_foreseen(self.observed(draw)).then_some(rung);
+        Ok(process.log_likelihood(&self.sketched(process.chain, draw), hint)?
+            - draw.sketch_proposal())
+    }
+
+    /// Computes what the sketch subtracts from each tree's term.
+    pub(super) fn prepare_sketch(&self, sketch: &Chain, forces: &Forces) -> Result<()> {
+        if self.evidence.trees.is_empty()
+            || self.draws.iter().all(|draw| draw.sketch_proposal.get().is_some())
+        {
+            return Ok(());
+        }
+        let (neutral, both) =
+            (sketch.under(forces.neutralised()), self.processes(&forces.neutralised()));
+        let alone =
+            |draw: &Draw| sketch.emissions_of(Observed { tree: self.tree(draw), samples: false });
+        let rung = neutral.settle(&alone(&self.draws[0]))?.sure;
+        let proposal = |draw: &Draw| match self.is_foreseen(self.observed(draw)) {
+            hinted if self.evidence.samples.is_empty() => {
+                neutral.log_likelihood(&self.sketched(sketch, draw), hinted.then_some(rung))
+            }
+            true => neutral.log_likelihood(&alone(draw), Some(rung)),
+            // Long steps can put a sample on the wrong side of a join, at a great cost that is free of
+            // `s`. Such a term is made exact at neutrality.
+            false => Ok(neutral.log_likelihood(&self.sketched(sketch, draw), None)?
+                - self.exact_term(draw, &both, &both)?),
+        };
+        self.runtime
+            .map(&self.draws, |draw| cached(&draw.sketch_proposal, || proposal(draw)))
+            .map(drop)
+    }
+}
+
+type Processes<'a> = (Process<'a>, Option<Process<'a>>);
+
+impl Draw {
+    fn sketch_proposal(&self) -> f64 {
+        self.sketch_proposal.get().copied().unwrap_or(0.0)
     }
 }
 
 /// `OnceLock::get_or_init` for work that can be cancelled. Racing threads compute equal values.
-pub(super) fn cached(cell: &OnceLock<f64>, compute: impl FnOnce() -> Result<f64>) -> Result<f64> {
+fn cached(cell: &OnceLock<f64>, compute: impl FnOnce() -> Result<f64>) -> Result<f64> {
     let value = cell.get().copied().map_or_else(compute, Ok)?;
     Ok(*cell.get_or_init(|| value))
 }

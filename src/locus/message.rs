@@ -1,17 +1,20 @@
 //! The vector that a pass carries from node to node, and how much of it is kept.
 
+use std::sync::OnceLock;
+
 use super::emission::Emission;
-use crate::kernel::{self, Block, Blurred, Scale, Window};
+use crate::kernel::{self, Block, Blurred, SAMPLES_PER_LOG, Scale, WIDTH, Window};
 use crate::stats::{log_add, log_sum};
 use crate::wright_fisher::{Direction, Grid, Transition};
 
 /// How a pass trades speed for reach into the tails.
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, Default)]
 pub enum Reach {
     /// Plain numbers, through the transitions' band of this `level`. States less likely
     /// than `ratio` times the likeliest are dropped.
     Pruned { level: usize, ratio: f64 },
     /// Logarithms, and every state.
+    #[default]
     Complete,
 }
 
@@ -35,7 +38,6 @@ impl Reach {
 ///
 /// Loss and fixation are kept apart, as logs. Either can outweigh the segregating states by
 /// any factor, and then be ruled out by the next sample.
-#[derive(Clone)]
 pub struct Message {
     reach: Reach,
     /// The segregating states, in units of `e^log_unit`.
@@ -44,6 +46,14 @@ pub struct Message {
     pub ends: [f64; 2],
     /// The largest plain value in `inner`.
     peak: f64,
+}
+
+/// The samples that emissions refer to.
+pub struct Samples<'a> {
+    pub uncertain: &'a [[f64; 3]],
+    /// If they are kept: the likelihood over the grid of the few `uncertain` that start at each.
+    pub products: &'a [OnceLock<Vec<Block>>],
+    pub blurred: &'a [Blurred],
 }
 
 /// Buffers that a pass reuses.
@@ -68,11 +78,15 @@ impl Message {
         message
     }
 
-    /// Carries a density one step into the past, onto the grid `to`.
-    pub fn step_forward(&mut self, transition: &Transition, to: &Grid, scratch: &mut Scratch) {
+    /// Carries a density one step into the past, where [`Message::absorb`] must follow.
+    pub fn step_forward(&mut self, transition: &Transition, scratch: &mut Scratch) {
         self.apply(transition, Direction::Forward, scratch);
+    }
+
+    /// Moves what has arrived at the ends of the grid `to` out of `inner`.
+    pub fn absorb(&mut self, to: &Grid) {
         for (i, absorbed) in self.take_ends(to).into_iter().enumerate() {
-            if let Some(absorbed) = absorbed {
+            if let Some(absorbed) = absorbed.filter(|&value| value != self.reach.scale().zero()) {
                 self.ends[i] =
                     log_add(self.ends[i], self.log_unit + self.reach.scale().decode_log(absorbed));
             }
@@ -93,6 +107,9 @@ impl Message {
             {
                 self.rescale(log);
             }
+            if matches!(self.reach, Reach::Pruned { .. }) && log < self.log_unit - 600.0 {
+                continue;
+            }
             let value = scale.encode_log(log - self.log_unit);
             if !matches!(self.reach, Reach::Pruned { ratio, .. } if value < ratio * self.peak) {
                 self.inner.set(state, value, scale);
@@ -106,7 +123,7 @@ impl Message {
     pub fn emit(
         &mut self,
         emission: &Emission,
-        (uncertain, blurred): (&[[f64; 3]], &[Blurred]),
+        Samples { uncertain, products, blurred }: Samples,
         grid: &Grid,
         scratch: &mut Scratch,
     ) {
@@ -116,8 +133,12 @@ impl Message {
         }
         let (samples, blurred) =
             (&uncertain[emission.uncertain.clone()], &blurred[emission.blurred.clone()]);
+        // On the plain scale, samples need no logarithms.
+        let (plain, samples) =
+            samples.split_at(if self.reach.scale() == Scale::Plain { samples.len() } else { 0 });
+        let features = &grid.features[self.inner.block_range()];
+        self.log_unit += emission.constant;
         if emission.coefficients != [0.0; 4] || samples.len() + blurred.len() > 0 {
-            let features = &grid.features[self.inner.block_range()];
             let top = kernel::log_emission(
                 features,
                 &emission.coefficients,
@@ -125,28 +146,43 @@ impl Message {
                 blurred,
                 &mut scratch.logs,
             );
-            self.log_unit += emission.constant + top;
+            self.log_unit += top;
             match self.reach {
                 Reach::Pruned { .. } => kernel::weigh(&mut self.inner.blocks, &scratch.logs, top),
                 Reach::Complete => {
-                    let logs = Block::flat(&scratch.logs);
-                    self.inner
-                        .values_mut()
-                        .iter_mut()
-                        .zip(logs)
-                        .for_each(|(value, log)| *value += log - top);
+                    let logs = self.inner.values_mut().iter_mut().zip(Block::flat(&scratch.logs));
+                    logs.for_each(|(value, log)| *value += log - top);
                 }
             }
-        } else {
-            self.log_unit += emission.constant;
+        }
+        for (first, samples) in
+            emission.uncertain.clone().step_by(SAMPLES_PER_LOG).zip(plain.chunks(SAMPLES_PER_LOG))
+        {
+            let product = || {
+                let mut product = vec![Block([1.0; WIDTH]); grid.features.len()];
+                kernel::weigh_samples(&mut product, &grid.features, samples);
+                product
+            };
+            self.peak = match products.get(first) {
+                Some(kept) => kernel::weigh_by(
+                    &mut self.inner.blocks,
+                    &kept.get_or_init(product)[self.inner.first..],
+                ),
+                None => kernel::weigh_samples(&mut self.inner.blocks, features, samples),
+            };
+            self.keep_in_range();
         }
         if let Reach::Pruned { ratio, .. } = self.reach {
             self.peak = self.inner.prune(ratio);
-            if self.peak < f64::MIN_POSITIVE {
-                self.inner.blocks.clear();
-            } else if !(1e-20..1e30).contains(&self.peak) {
-                self.rescale(self.log_unit + self.peak.ln());
-            }
+            self.keep_in_range();
+        }
+    }
+
+    fn keep_in_range(&mut self) {
+        if self.peak < f64::MIN_POSITIVE {
+            self.inner.blocks.clear();
+        } else if !(1e-20..1e30).contains(&self.peak) {
+            self.rescale(self.log_unit + self.peak.ln());
         }
     }
 

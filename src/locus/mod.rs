@@ -2,8 +2,8 @@
 //!
 //! The hidden state is the derived allele's frequency, from the present back to a cutoff.
 //! From the bottom up: `timeline` and `emission` lay out the steps and their evidence,
-//! `message` and `chain` give one tree's likelihood, `likelihood` combines the trees, `search`
-//! and `fit` maximise, `importance` and `compare` judge the fit, and `smoother`, `trajectory`, `paths`
+//! `message` and `chain` give one tree's likelihood, `likelihood` combines the trees, `likeness`,
+//! `search` and `fit` maximise, `importance` and `compare` judge the fit, and `smoother`, `trajectory`, `paths`
 //! and `likeliest` give the posterior.
 
 mod chain;
@@ -15,6 +15,8 @@ mod forces;
 mod importance;
 mod likeliest;
 mod likelihood;
+mod likeness;
+mod memo;
 mod message;
 mod model;
 mod parameters;
@@ -23,6 +25,7 @@ mod posterior;
 mod report;
 mod search;
 mod smoother;
+mod star;
 mod timeline;
 mod trajectory;
 

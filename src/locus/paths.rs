@@ -4,7 +4,7 @@ use rand::{RngExt, SeedableRng};
 use rand_pcg::Pcg64;
 
 use super::chain::Process;
-use super::message::{Message, Reach};
+use super::smoother::Filtered;
 use super::{Averaging, Locus};
 use crate::error::require;
 use crate::kernel::Window;
@@ -34,10 +34,11 @@ impl Locus {
         let used: Vec<_> = parts.iter().zip(members).filter(|part| !part.1.is_empty()).collect();
         let drawn = self.runtime.map(&used, |(part, members)| {
             let process = chain.under(part.forces.clone());
-            let (filtered, _, reach) = process.filter(self.observed(&self.draws[part.draw]))?;
+            let mut filtered = Filtered::default();
+            self.filter(&process, part, &mut filtered)?;
             self.runtime.map(members, |&(path, seed)| {
                 self.runtime.check()?;
-                Ok((path, process.draw(&filtered, reach, &mut Pcg64::seed_from_u64(seed))))
+                Ok((path, process.draw(&filtered, &mut Pcg64::seed_from_u64(seed))))
             })
         })?;
         let mut paths = vec![Vec::new(); count];
@@ -49,34 +50,27 @@ impl Locus {
 impl Process<'_> {
     /// From the oldest node to the present, each state in proportion to its filtered density
     /// times its chance of leading to the one just drawn.
-    fn draw(&self, filtered: &[Message], reach: Reach, rng: &mut Pcg64) -> Vec<f64> {
-        let (scale, mut path) = (reach.scale(), vec![0.0; self.chain.timeline.steps() + 1]);
-        let (mut state, mut unit, mut chances) = (0, Window::default(), Window::default());
-        let mut logs = Vec::new();
-        for (node, message) in filtered.iter().enumerate().rev() {
-            let grid = self.chain.grid(node);
-            logs.clear();
-            if node + 1 == filtered.len() {
-                logs.extend(message.logs(grid));
-            } else {
+    fn draw(&self, filtered: &Filtered, rng: &mut Pcg64) -> Vec<f64> {
+        let (scale, level) = (filtered.reach.scale(), filtered.reach.level());
+        let (mut path, mut state, mut logs) =
+            (vec![0.0; self.chain.timeline.steps() + 1], 0, Vec::new());
+        let [mut density, mut unit, mut chances] = <[Window; 3]>::default();
+        for (node, &(log_unit, ends)) in filtered.logs.iter().enumerate().rev() {
+            let (grid, is_oldest) = (self.chain.grid(node), node + 1 == filtered.logs.len());
+            filtered.inner.load(node, &mut density);
+            if !is_oldest {
                 unit.blocks.clear();
                 unit.set(state, scale.encode(1.0), scale);
-                self.transition(node).apply(
-                    Direction::Backward,
-                    reach.level(),
-                    &unit,
-                    &mut chances,
-                );
-                chances.combine(&message.inner, |chance, density| scale.times(chance, density));
-                let inner = chances
-                    .iter()
-                    .filter(|&(state, value)| value != scale.zero() && state < grid.ends()[1]);
-                logs.extend(
-                    inner.map(|(state, value)| (state, message.log_unit + scale.decode_log(value))),
-                );
-                let end = self.chain.grid(node + 1).ends().iter().position(|&end| end == state);
-                logs.extend(end.map(|end| (grid.ends()[end], message.ends[end])));
+                self.transition(node).apply(Direction::Backward, level, &unit, &mut chances);
+                density.combine(&chances, |density, chance| scale.times(density, chance));
             }
+            let inner = density
+                .iter()
+                .filter(|&(state, value)| value != scale.zero() && state < grid.ends()[1]);
+            let stays = |end: &usize| is_oldest || self.chain.grid(node + 1).ends()[*end] == state;
+            logs.clear();
+            logs.extend(inner.map(|(state, value)| (state, log_unit + scale.decode_log(value))));
+            logs.extend((0..2).filter(stays).map(|end| (grid.ends()[end], ends[end])));
             state = if logs.is_empty() { state.min(grid.ends()[1]) } else { pick(&logs, rng) };
             path[node] = grid.frequencies[state];
         }

@@ -3,6 +3,7 @@
 use ndarray::Array2;
 
 use super::Locus;
+use super::likeness::Likeness;
 use crate::Result;
 use crate::stats::{Goal, Summit, Surface};
 
@@ -10,6 +11,12 @@ use crate::stats::{Goal, Summit, Surface};
 const TRACED: i32 = 16;
 /// Points of a trace this close to its best are kept, since they may lie within an interval.
 const CONTENDING: f64 = 4.0;
+
+/// What the search found.
+pub struct Terrain {
+    summits: Vec<Summit>,
+    pub likeness: Option<Likeness>,
+}
 
 impl Locus {
     pub(super) fn surface<'a>(
@@ -21,31 +28,50 @@ impl Locus {
 
     /// The local maxima, and any other high ground that was found, best first.
     pub(super) fn summits(&self) -> Result<&[Summit]> {
-        if let Some(summits) = self.summits.get() {
-            return Ok(summits);
+        Ok(&self.terrain()?.summits)
+    }
+
+    /// [`Locus::height`] within a few standard errors of the summits, perhaps from a likeness.
+    pub(super) fn nearby_height(&self, place: &[f64]) -> Result<f64> {
+        match self.terrain()?.likeness.as_ref().zip(self.sketch.as_ref()) {
+            Some((likeness, sketch)) => likeness.height(self, sketch, place),
+            None => self.height(place),
         }
-        let summits = if self.is_monomorphic() {
+    }
+
+    pub(super) fn terrain(&self) -> Result<&Terrain> {
+        let terrain = self.terrain.get().is_none().then(|| self.explore()).transpose()?;
+        Ok(self.terrain.get_or_init(|| terrain.expect("it was explored")))
+    }
+
+    fn explore(&self) -> Result<Terrain> {
+        if self.is_monomorphic() {
             let at = self.parameters.plain(0.0);
             let information = Array2::zeros([at.len(); 2]);
-            vec![Summit { height: self.height(&at)?, at, information, converged: true }]
-        } else {
-            let height = |at: &[f64]| self.height(at);
-            let (mut peaks, mut ledges) = (self.guesses()?, Vec::new());
-            for extra in self.parameters.epochs..self.parameters.count() {
-                let lower;
-                (peaks, lower) = self.trace(&peaks[0], extra)?;
-                ledges.extend(lower);
+            let summit = Summit { height: self.height(&at)?, at, information, converged: true };
+            return Ok(Terrain { summits: vec![summit], likeness: None });
+        }
+        let (mut peaks, mut ledges) = (self.guesses()?, Vec::new());
+        for extra in self.parameters.epochs..self.parameters.count() {
+            let lower;
+            (peaks, lower) = self.trace(&peaks[0], extra)?;
+            ledges.extend(lower);
+        }
+        if let ([peak], Some(sketch), []) = (&peaks[..], &self.sketch, &self.parameters.extras[..])
+        {
+            if let Some((likeness, summit)) = Likeness::new(self, sketch, peak)? {
+                return Ok(Terrain { summits: vec![summit], likeness: Some(likeness) });
             }
-            let mut summits = self.runtime.map(&peaks, |peak| {
-                self.surface(&height).climb(&peak.at, &peak.information, Goal::Exact)
-            })?;
-            summits.sort_by(|a, b| b.height.total_cmp(&a.height));
-            summits.extend(self.runtime.map(&ledges, |ledge| {
-                Ok(Summit { height: self.height(&ledge.at)?, ..ledge.clone() })
-            })?);
-            summits
-        };
-        Ok(self.summits.get_or_init(|| summits))
+        }
+        let height = |at: &[f64]| self.height(at);
+        let mut summits = self.runtime.map(&peaks, |peak| {
+            self.surface(&height).climb(&peak.at, &peak.information, Goal::Exact)
+        })?;
+        summits.sort_by(|a, b| b.height.total_cmp(&a.height));
+        summits.extend(self.runtime.map(&ledges, |ledge| {
+            Ok(Summit { height: self.height(&ledge.at)?, ..ledge.clone() })
+        })?);
+        Ok(Terrain { summits, likeness: None })
     }
 
     /// Where to climb from: the sketch's peaks with one `s` throughout, then with each epoch's free.

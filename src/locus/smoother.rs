@@ -1,89 +1,120 @@
 //! The posterior of the frequency at every node, for one tree and one `s`.
 
-use super::chain::Process;
-use super::emission::Observed;
-use super::message::{Message, Reach};
-use crate::kernel::{Scale, WIDTH, Window};
+use super::chain::{Process, Rung};
+use super::emission::Emission;
+use super::message::Reach;
+use crate::kernel::{Scale, Window, Windows};
 use crate::stats::log_add;
 use crate::wright_fisher::Direction;
 use crate::{Error, Result, limits};
 
 /// States with less than this share of the likeliest one's probability are dropped.
-const NEGLIGIBLE: f64 = 1e-12;
+const NEGLIGIBLE: f64 = 1e-9;
+/// The most of the posterior that may be lost on the way to the present.
+const LEAK: f64 = 2e-4;
+
+/// A forward pass's densities at each node.
+#[derive(Default)]
+pub struct Filtered {
+    /// The segregating states before the node's evidence, with what has just arrived at the ends, in
+    /// the unit of the node before; and after that evidence.
+    predicted: Windows,
+    pub inner: Windows,
+    /// The log of `inner`'s unit, and the logs at loss and fixation.
+    pub logs: Vec<(f64, [f64; 2])>,
+    pub log_likelihood: f64,
+    pub reach: Reach,
+    /// What [`Process::smooth`] makes of them.
+    pub posteriors: Windows,
+}
 
 impl Process<'_> {
-    /// Each node's density given the younger evidence; the log-likelihood; and the pass's reach.
-    pub fn filter(&self, observed: Observed) -> Result<(Vec<Message>, f64, Reach)> {
-        let emissions = self.chain.emissions_of(observed);
-        let (log_likelihood, reach) = self.settle(&emissions)?;
-        let (mut filtered, mut cells, mut growth) = (Vec::new(), 0, limits::Growth::default());
-        self.forward(&emissions, reach, |message| {
-            cells += message.inner.blocks.len() * WIDTH;
-            growth.add(2 * size_of_val(message.inner.values()), "the trajectory")?;
-            filtered.push(message.clone());
-            check_cells(cells)
+    /// On the `hint`'s rung, or else on one that is found to be high enough. It reuses `filtered`'s memory.
+    pub fn filter(
+        &self,
+        emissions: &[Emission],
+        hint: Option<Rung>,
+        filtered: &mut Filtered,
+    ) -> Result<()> {
+        filtered.reach = self.reach(hint.map_or_else(|| self.forward_rung(emissions), Ok)?);
+        let Filtered { predicted, inner, logs, reach, .. } = filtered;
+        predicted.clear();
+        inner.clear();
+        logs.clear();
+        let mut growth = limits::Growth::default();
+        filtered.log_likelihood = self.forward(emissions, *reach, |message, is_weighed| {
+            growth.add(size_of_val(message.inner.values()), "the trajectory")?;
+            if is_weighed { &mut *inner } else { &mut *predicted }.push(&message.inner);
+            logs.extend(is_weighed.then_some((message.log_unit, message.ends)));
+            check_cells(inner.cells())
         })?;
-        Ok((filtered, log_likelihood, reach))
+        match hint.is_some() && !filtered.log_likelihood.is_finite() {
+            true => self.filter(emissions, None, filtered),
+            false => Ok(()),
+        }
     }
 
-    /// Each node's probabilities, as far back as the allele can exist.
+    /// Each node's probabilities, from as far back as the allele can exist to the present.
     ///
     /// After a forward pass, the posterior is handed from each node to the one before it, in
     /// proportion to what each state there contributed. That needs no emissions, and visits
     /// only states that the posterior holds.
-    pub fn smooth(&self, observed: Observed) -> Result<Vec<Window>> {
-        let (mut filtered, log_likelihood, reach) = self.filter(observed)?;
-        let (scale, level) = (reach.scale(), reach.level());
+    pub fn smooth(&self, filtered: &mut Filtered) {
+        // The backward band may lack a jump that the forward one had by luck, which loses mass.
+        let mut rung = filtered.reach.level();
+        while (self.hand_back(filtered, rung) - 1.0).abs() > LEAK {
+            let Some(higher) = rung.and_then(|rung| self.reach(rung + 1).level()) else { break };
+            rung = Some(higher);
+        }
+    }
 
+    /// Returns the mass that reaches the present.
+    fn hand_back(&self, filtered: &mut Filtered, level: Option<usize>) -> f64 {
+        let posteriors = &mut filtered.posteriors;
+        posteriors.clear();
+        let scale = filtered.reach.scale();
         let (mut inner, mut ends) = (Window::default(), [0.0; 2]);
-        let (mut predicted, mut posteriors) =
-            (Window::default(), Vec::with_capacity(filtered.len()));
-        while let Some(Message { inner: filter, log_unit, ends: filter_ends, .. }) = filtered.pop()
-        {
-            let node = filtered.len();
-            if posteriors.is_empty() {
-                inner = filter;
-                let posterior =
-                    |value: f64| (scale.decode_log(value) + log_unit - log_likelihood).exp();
+        let (mut filter, mut other) = (Window::default(), Window::default());
+        for (node, &(log_unit, filter_ends)) in filtered.logs.iter().enumerate().rev() {
+            filtered.inner.load(node, &mut filter);
+            if posteriors.count() == 0 {
+                inner.clone_from(&filter);
+                let posterior = |value: f64| {
+                    (scale.decode_log(value) + log_unit - filtered.log_likelihood).exp()
+                };
                 inner.values_mut().iter_mut().for_each(|value| *value = posterior(*value));
-                ends = filter_ends.map(|end| (end - log_likelihood).exp());
+                ends = filter_ends.map(|end| (end - filtered.log_likelihood).exp());
             } else {
-                let transition = self.transition(node);
-                transition.apply(Direction::Forward, level, &filter, &mut predicted);
+                filtered.predicted.load(node + 1, &mut other);
                 for (i, state) in self.chain.grid(node + 1).ends().into_iter().enumerate() {
+                    if ends[i] < NEGLIGIBLE * NEGLIGIBLE {
+                        continue;
+                    }
                     // Of the mass at an end, some has just arrived and the rest was there.
-                    let arrived = predicted
-                        .get_mut(state)
-                        .map_or(f64::NEG_INFINITY, |p| scale.decode_log(*p))
-                        + log_unit;
+                    let arrived =
+                        other.get_mut(state).map_or(f64::NEG_INFINITY, |p| scale.decode_log(*p))
+                            + log_unit;
                     if arrived.is_finite() {
                         let share = (arrived - log_add(arrived, filter_ends[i])).exp();
                         inner.set(state, ends[i] * share, Scale::Plain);
                         ends[i] *= 1.0 - share;
                     }
                 }
-                inner.prune(NEGLIGIBLE);
-                inner.combine(&predicted, |posterior, prior| {
-                    scale.over(scale.encode(posterior), prior)
-                });
-                transition.apply(Direction::Backward, level, &inner, &mut predicted);
-                std::mem::swap(&mut inner, &mut predicted);
-                inner.combine(&filter, |ratio, filter| scale.decode(scale.times(ratio, filter)));
+                inner.divide(&other, scale);
+                self.transition(node).apply(Direction::Backward, level, &inner, &mut other);
+                std::mem::swap(&mut inner, &mut other);
+                inner.multiply(&filter, scale);
             }
             inner.prune(NEGLIGIBLE);
-            let total = inner.values().iter().chain(&ends).sum::<f64>();
-            inner.values_mut().iter_mut().chain(&mut ends).for_each(|p| *p /= total);
-
-            let mut posterior = inner.clone();
+            other.clone_from(&inner);
             for (state, p) in
                 self.chain.grid(node).ends().into_iter().zip(ends).filter(|end| end.1 > NEGLIGIBLE)
             {
-                posterior.set(state, p, Scale::Plain);
+                other.set(state, p, Scale::Plain);
             }
-            posteriors.push(posterior);
+            posteriors.push(&other);
         }
-        posteriors.reverse();
-        Ok(posteriors)
+        other.values().iter().sum()
     }
 }
 

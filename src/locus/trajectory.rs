@@ -1,8 +1,8 @@
 //! The posterior trajectory, mixed over trees and over `s`.
 
-use super::chain::{Chain, Purpose};
+use super::chain::{Chain, Process, Purpose};
 use super::forces::Forces;
-use super::smoother::check_cells;
+use super::smoother::{Filtered, check_cells};
 use super::{Locus, Posterior};
 use crate::error::require;
 use crate::kernel::{Scale, Window};
@@ -48,25 +48,48 @@ impl Locus {
     pub fn trajectory(&self, averaging: Averaging) -> Result<Posterior> {
         let (parts, chain) = (self.parts(averaging)?, self.posterior_chain()?);
         let mut mixture = vec![Window::default(); self.cutoff() + 1];
-        let lost = Window::new(&[1.0], Scale::Plain);
+        let (lost, mut window) = (Window::new(&[1.0], Scale::Plain), Window::default());
         // Batches bound the memory; the sum's order does not depend on them.
-        for batch in parts.chunks(self.runtime.threads()) {
-            let smooth = |part: &Part| {
-                chain.under(part.forces.clone()).smooth(self.observed(&self.draws[part.draw]))
-            };
-            for (part, smoothed) in batch.iter().zip(self.runtime.map(batch, smooth)?) {
+        let mut spaces: Vec<Filtered> =
+            (0..self.runtime.threads()).map(|_| Filtered::default()).collect();
+        for batch in parts.chunks(spaces.len()) {
+            let mut jobs: Vec<_> = batch.iter().zip(&mut spaces).collect();
+            self.runtime.each(&mut jobs, |(part, filtered)| {
+                let process = chain.under(part.forces.clone());
+                self.filter(&process, part, filtered).map(|()| process.smooth(filtered))
+            })?;
+            for (part, Filtered { posteriors: smoothed, .. }) in jobs {
                 for (generation, sum) in mixture.iter_mut().enumerate() {
-                    sum.add(smoothed.get(generation).unwrap_or(&lost), part.weight);
+                    let index = smoothed.count().checked_sub(generation + 1);
+                    index.inspect(|&index| smoothed.load(index, &mut window));
+                    sum.add(index.map_or(&lost, |_| &window), part.weight);
                 }
             }
             check_cells(mixture.iter().map(|sum| sum.values().len()).sum())?;
         }
         let grid_of = (0..mixture.len()).map(|generation| chain.grid_index(generation)).collect();
         Ok(Posterior::new(
-            chain.grids.into_iter().map(|grid| grid.frequencies).collect(),
+            chain.grids.iter().map(|grid| grid.frequencies.clone()).collect(),
             grid_of,
             mixture,
         ))
+    }
+
+    /// A part's forward pass, which reaches as far as the sketch's must.
+    pub(super) fn filter(
+        &self,
+        process: &Process,
+        part: &Part,
+        filtered: &mut Filtered,
+    ) -> Result<()> {
+        let (draw, observed) = (&self.draws[part.draw], self.observed(&self.draws[part.draw]));
+        let sketch =
+            self.sketch.as_ref().filter(|sketch| !sketch.free_start && self.is_foreseen(observed));
+        let rung = sketch.map(|sketch| {
+            sketch.under(part.forces.clone()).forward_rung(&self.sketched(sketch, draw))
+        });
+        let hint = rung.transpose()?.filter(|&rung| process.reach(rung).level().is_some());
+        process.filter(&process.chain.emissions_of(observed), hint, filtered)
     }
 
     pub(super) fn posterior_chain(&self) -> Result<Chain> {
@@ -102,7 +125,7 @@ impl Locus {
             Averaging::Points(points) => Some(points),
             Averaging::Likelihood => None,
         };
-        let height = |s: &[f64]| self.height(s);
+        let height = |at: &[f64]| self.nearby_height(at);
         let (surface, summits) = (self.surface(&height), self.summits()?);
         if self.parameters.count() > 1 {
             // A surface that stays high out to the bounds is far from Gaussian, and needs more.
@@ -116,9 +139,10 @@ impl Locus {
         }
         // Neighbouring points' trajectories should overlap, or the bands come out lumpy.
         let spacing = 2.0 / self.exact.timeline.information_limit().sqrt();
-        surface.midpoint_rule(summits, |width| {
-            points.unwrap_or(((width / spacing) as usize).clamp(11, 101))
-        })
+        let span = surface.intervals(summits, 0.9999, |_| Ok(0.0))?[0];
+        let count =
+            points.unwrap_or((((span.upper - span.lower) / spacing) as usize).clamp(11, 101));
+        self.surface(&|at| self.height(at)).midpoint_rule(span, count)
     }
 }
 

@@ -8,7 +8,7 @@ use std::path::{Path, PathBuf};
 use super::row::{ADJUSTED, LOG10_P};
 use super::{Scan, adjust};
 use crate::error::require;
-use crate::formats::{Cell, Lines, Outputs};
+use crate::formats::{Cell, Lines, Outputs, write_row};
 use crate::{Error, Model, Result, Runtime};
 
 /// The first line of a resume file, with its format's version. The second describes the run,
@@ -74,11 +74,10 @@ impl Scan {
             if out.exists() {
                 std::fs::rename(out, &previous).map_err(Error::io(out))?;
             }
-            let lines = batch
-                .rows
-                .iter()
-                .map(|row| row.iter().map(Cell::to_string).collect::<Vec<_>>().join("\t") + "\n");
-            file.write_all(lines.collect::<String>().as_bytes()).map_err(Error::io(&path))?;
+            let (mut text, mut line) = (Vec::new(), String::new());
+            let spelt =
+                batch.rows.iter().try_for_each(|row| write_row(&mut text, row.iter(), &mut line));
+            spelt.and_then(|()| file.write_all(&text)).map_err(Error::io(&path))?;
             progress =
                 Progress { rows: progress.rows + batch.rows.len(), share: batch.progress, resumed };
             report(progress)

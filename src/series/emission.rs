@@ -9,6 +9,8 @@ use crate::{Sample, Series};
 /// Frequencies at which a sample is less likely than `e^-depth` of its best are left out: for a
 /// lone population, and with migration.
 const DEPTHS: [f64; 2] = [250.0, 30.0];
+/// A first, narrow pass in one population leaves out samples and transitions less likely than `e^-this`.
+pub const NARROW: f64 = 27.0;
 
 /// One locus's data, or data that it might have had.
 #[derive(Clone, Copy)]
@@ -20,8 +22,8 @@ pub struct Data<'a> {
 pub struct Emission {
     /// For each axis, scaled to a maximum of 1.
     pub factors: [Vec<Block>; 3],
-    /// The cells that matter to any of the loci.
-    pub cuboid: Cuboid,
+    /// The cells that matter to any of the loci: if its data fit the model, and whatever they are.
+    pub cuboids: [Cuboid; 2],
 }
 
 /// Each time's emission, and the sum of the logs by which they were scaled.
@@ -32,7 +34,7 @@ pub fn emissions(space: &Space, series: &Series, loci: &[Data]) -> (Vec<Emission
     for (i, time) in space.times.iter().enumerate() {
         let mut emission = Emission {
             factors: space.shape.0.map(|length| vec![Block::default(); length]),
-            cuboid: space.shape.whole(),
+            cuboids: [0; 2].map(|_| space.shape.whole()),
         };
         for (index, logs) in emission.factors.iter_mut().enumerate() {
             // The start, if it is fixed, is the only state at first and never one later.
@@ -45,7 +47,12 @@ pub fn emissions(space: &Space, series: &Series, loci: &[Data]) -> (Vec<Emission
                 &mut logs[part.clone()],
                 DEPTHS[usize::from(space.axes.len() > 1)],
             );
-            emission.cuboid[index] = part.start + live.start..part.start + live.end;
+            let (live, least) = (part.start + live.start..part.start + live.end, (-NARROW).exp());
+            let is_likely =
+                |&i: &usize| space.axes.len() > 1 || logs[i].0.iter().any(|&factor| factor > least);
+            let ends = live.clone().find(is_likely).zip(live.clone().rfind(is_likely));
+            emission.cuboids[0][index] = ends.map_or(live.clone(), |(first, last)| first..last + 1);
+            emission.cuboids[1][index] = live;
             scales.iter_mut().zip(top.0).for_each(|(scale, top)| *scale += top);
         }
         emissions.push(emission);
@@ -61,9 +68,10 @@ pub fn emissions(space: &Space, series: &Series, loci: &[Data]) -> (Vec<Emission
             .flat_map(|time| (0..space.axes.len()).map(move |axis| (time, axis)))
         {
             let [before, after, own] =
-                [pair[0], pair[1], time].map(|time| emissions[time].cuboid[axis].clone());
-            emissions[time].cuboid[axis] = before.start.min(after.start).saturating_sub(margin)
+                [pair[0], pair[1], time].map(|time| emissions[time].cuboids[1][axis].clone());
+            let between = before.start.min(after.start).saturating_sub(margin)
                 ..(before.end.max(after.end) + margin).min(own.end);
+            emissions[time].cuboids.iter_mut().for_each(|cuboid| cuboid[axis] = between.clone());
         }
     }
     (emissions, scales)

@@ -4,7 +4,7 @@ use ndarray::Array2;
 
 use super::SeriesModel;
 use crate::stats::{Goal, Summit, Surface, log_add};
-use crate::{Result, Runtime, Selection, Variant};
+use crate::{Result, Runtime, Selection, Variant, kernel};
 
 /// Neutrality, and seven strengths of selection.
 pub const STATES: usize = 8;
@@ -129,7 +129,7 @@ impl Layer {
         }
         let decay = |class: usize| (-kappa * (class as f64 / CLASSES_PER_OCTAVE).exp2()).exp();
         let decays = (0..matrices.len()).map(decay).collect();
-        Linkage { gaps: &self.gaps, stationary: normalised(weights).0, matrices, decays }
+        Linkage { gaps: &self.gaps, stationary: normalised(weights), matrices, decays }
     }
 
     /// The logs of the free parameters that make `emissions` likeliest.
@@ -175,17 +175,17 @@ impl Layer {
 
 impl Linkage<'_> {
     pub fn log_likelihood(&self, emissions: &Emissions) -> f64 {
-        emissions.log_scale + self.forward(&emissions.rows, |_| {})
+        emissions.log_scale + self.forward(&emissions.rows, &mut [])
     }
 
     /// Each locus's posterior.
     pub fn posteriors(&self, emissions: &[States]) -> Vec<States> {
-        let mut posteriors = Vec::with_capacity(emissions.len());
-        self.forward(emissions, |filtered| posteriors.push(filtered));
+        let mut posteriors = vec![[0.0; STATES]; emissions.len()];
+        self.forward(emissions, &mut posteriors);
         let mut later = [1.0; STATES];
         for (locus, posterior) in posteriors.iter_mut().enumerate().rev() {
-            *posterior = normalised(times(posterior, &later)).0;
-            let seen = normalised(times(&later, &emissions[locus])).0;
+            *posterior = normalised(times(&normalised(*posterior), &later));
+            let seen = normalised(times(&later, &emissions[locus]));
             later = self
                 .matrix(locus)
                 .map_or([1.0; STATES], |matrix| matrix.map(|row| times(&row, &seen).iter().sum()));
@@ -211,8 +211,7 @@ impl Linkage<'_> {
             let arrivals: Matrix = std::array::from_fn(arrivals);
             origins.push(arrivals.map(|arrivals| argmax(&arrivals) as u8));
             best =
-                normalised(times(&arrivals.map(|arrivals| arrivals[argmax(&arrivals)]), emission))
-                    .0;
+                normalised(times(&arrivals.map(|arrivals| arrivals[argmax(&arrivals)]), emission));
         }
         let mut state = argmax(&best) as u8;
         let mut path: Vec<u8> = origins
@@ -249,20 +248,8 @@ impl Linkage<'_> {
         self.gaps[locus].map(|class| &self.matrices[usize::from(class)])
     }
 
-    fn forward(&self, emissions: &[States], mut visit: impl FnMut(States)) -> f64 {
-        let (mut filtered, mut product, mut log) = (self.stationary, 1.0, 0.0);
-        for (locus, emission) in emissions.iter().enumerate() {
-            let predicted =
-                self.matrix(locus).map_or(self.stationary, |matrix| multiply(&filtered, matrix));
-            let total;
-            (filtered, total) = normalised(times(&predicted, emission));
-            product *= total;
-            if product < 1e-100 {
-                log += std::mem::replace(&mut product, 1.0).ln();
-            }
-            visit(filtered);
-        }
-        log + product.ln()
+    fn forward(&self, emissions: &[States], filtered: &mut [States]) -> f64 {
+        kernel::filter_states(self.stationary, &self.matrices, self.gaps, emissions, filtered)
     }
 }
 
@@ -270,10 +257,9 @@ fn times(a: &States, b: &States) -> States {
     std::array::from_fn(|i| a[i] * b[i])
 }
 
-fn normalised(values: States) -> (States, f64) {
-    let total: f64 = values.iter().sum();
-    let scale = total.recip();
-    (values.map(|value| value * scale), total)
+fn normalised(values: States) -> States {
+    let scale = values.iter().sum::<f64>().recip();
+    values.map(|value| value * scale)
 }
 
 fn multiply(vector: &States, matrix: &Matrix) -> States {
@@ -285,7 +271,7 @@ fn multiply(vector: &States, matrix: &Matrix) -> States {
 
 /// Rows are kept summing to 1, or rounding would grow with each squaring.
 fn square(matrix: &Matrix) -> Matrix {
-    matrix.map(|row| normalised(multiply(&row, matrix)).0)
+    matrix.map(|row| normalised(multiply(&row, matrix)))
 }
 
 /// `exp(time * generator)`, by a Taylor series over a short time and then squaring.
@@ -346,7 +332,7 @@ mod tests {
             let paths = (0..STATES.pow(4)).map(|code| [code / 512, code / 64 % 8, code / 8 % 8, code % 8]);
             let weight = |z: &[usize; 4]| start[z[0]] * steps[0][z[0]][z[1]] * steps[1][z[1]][z[2]] * start[z[3]] * (0..4).map(|i| rows[i][z[i]]).product::<f64>();
             let total: f64 = paths.clone().map(|z| weight(&z)).sum();
-            prop_assert!((linkage.forward(&rows, |_| ()) - total.ln()).abs() < 1e-3);
+            prop_assert!((linkage.forward(&rows, &mut []) - total.ln()).abs() < 1e-3);
             let neutral: f64 = paths.clone().filter(|z| z[1] == 0).map(|z| weight(&z)).sum();
             prop_assert!((linkage.posteriors(&rows)[1][0] - neutral / total).abs() < 1e-3);
             let best = paths.max_by(|a, b| weight(a).total_cmp(&weight(b))).unwrap();

@@ -5,7 +5,7 @@ use std::collections::HashMap;
 use ndarray::{Array2, Axis};
 
 use super::SeriesModel;
-use super::chain::Chain;
+use super::chain::{Chain, Wanted};
 use super::demography::{Demography, Unknown, Unknowns};
 use super::emission::Data;
 use super::model::StartChoice;
@@ -164,8 +164,7 @@ impl Diffusion {
         loci: &[usize],
         selections: &[Vec<Selection>],
     ) -> Result<Array2<f64>> {
-        let all = Array2::from_elem((loci.len(), selections.len()), true);
-        self.partial_table(setting, loci, selections, &all)
+        self.partial_table(setting, loci, selections, Wanted::All)
     }
 
     /// As [`Diffusion::table`], but right only in the entries that are `wanted`.
@@ -174,10 +173,19 @@ impl Diffusion {
         setting: &Setting,
         loci: &[usize],
         selections: &[Vec<Selection>],
-        wanted: &Array2<bool>,
+        wanted: Wanted,
     ) -> Result<Array2<f64>> {
         let batch = Batch::new(&self.series, loci, setting.conditioned);
-        let wanted = batch.needed_for(wanted);
+        let needed;
+        let wanted = match wanted {
+            Wanted::These(entries) => {
+                needed = batch.needed_for(entries);
+                Wanted::These(&needed)
+            }
+            // Where one group's likelihood has fallen, the others' may rise.
+            Wanted::Curve if self.groups.len() == 1 => Wanted::Curve,
+            _ => Wanted::All,
+        };
         let (mut sum, data) =
             (Array2::zeros((batch.rows.len(), selections.len())), batch.data(&self.series));
         for (group, resolution) in self.groups.iter().zip(&setting.resolutions) {
@@ -192,7 +200,7 @@ impl Diffusion {
             sum += &self.chain(&space, &setting.demography)?.log_likelihoods(
                 &data,
                 selections,
-                &wanted,
+                wanted,
                 &[setting.start.weights(&space)],
             )?;
         }
@@ -278,7 +286,7 @@ impl Diffusion {
             let table = self.chain(&space, &isolated)?.log_likelihoods(
                 &batch.data(series),
                 &[neutral],
-                &Array2::from_elem((batch.rows.len(), 1), true),
+                Wanted::All,
                 &Start::components(&space, 0, reach),
             )?;
             likelihoods.push(table.select(Axis(0), &batch.own));

@@ -5,6 +5,7 @@
 
 use ndarray::Array2;
 
+use super::chain::Wanted;
 use super::contrasts::{Bins, Contrasts, DISTINCT};
 use super::layer::{self, Emissions, Layer, STATES, States};
 use super::likelihood::{Diffusion, Setting};
@@ -136,7 +137,8 @@ impl Near<'_> {
         let Mixture { diffusion, loci, selections, .. } = self.mixture;
         let setting =
             Setting { demography: diffusion.unknowns.demography(logs), ..self.setting.clone() };
-        let mut table = diffusion.partial_table(&setting, loci, selections, &self.matters)?;
+        let mut table =
+            diffusion.partial_table(&setting, loci, selections, Wanted::These(&self.matters))?;
         for (locus, mut row) in table.rows_mut().into_iter().enumerate() {
             let shift = row[self.likeliest[locus]] - self.centre[[locus, self.likeliest[locus]]];
             for i in (0..row.len()).filter(|&i| !self.matters[[locus, i]]) {

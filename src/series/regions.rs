@@ -6,7 +6,7 @@ use rand::{RngExt, SeedableRng};
 
 use super::contrasts::{Contrasts, DISTINCT};
 use super::layer::{Layer, Linkage, STATES, States};
-use crate::{Result, Runtime};
+use crate::{Result, Runtime, kernel};
 
 /// A region is a run of loci whose log odds of selection are this far above the prior's.
 const CANDIDATE: f64 = 1.0;
@@ -17,7 +17,10 @@ const ALONE: f64 = 3.0;
 const PEAK: f64 = 20.0;
 /// Runs with at most so many loci between them are one region, since near-duplicates lie scattered.
 const GAP: usize = 100;
-/// Neutral genomes are drawn until they hold about so many loci, within these numbers of them.
+/// Neutral genomes are drawn in batches, until so many of their regions decide where the calls end,
+const BATCH: u64 = 8;
+const ENOUGH: f64 = 100.0;
+/// or until they hold about so many loci, within these numbers of them.
 const NULL_LOCI: usize = 8_000_000;
 const NULL_GENOMES: [usize; 2] = [60, 400];
 /// Every so many loci, the vector behind a neutral genome's scores keeps this correlation with itself.
@@ -97,35 +100,45 @@ impl<'a> Scorer<'a> {
     pub fn calibrate(&self, regions: &mut [Region], seed: u64, runtime: &Runtime) -> Result<()> {
         let mut ranks = vec![usize::MAX; self.weights.len()];
         regions.iter().enumerate().for_each(|(rank, region)| ranks[region.loci.clone()].fill(rank));
-        let genomes: Vec<u64> =
-            (0..(NULL_LOCI / ranks.len()).clamp(NULL_GENOMES[0], NULL_GENOMES[1]) as u64).collect();
         // The ranks at which each neutral region counts: from where it is as strong, until it lies in
         // a real region that is stronger. A sweep links its loci more tightly than neutrality does.
-        let spans = runtime.map(&genomes, |genome| {
+        let scores: Vec<f64> = regions.iter().map(|region| region.score).collect();
+        let spans = |genome: &u64| {
             runtime.check()?;
-            let nulls = self.regions(&self.neutral_scores(seed ^ genome << 32));
-            Ok(nulls
-                .iter()
-                .map(|null| {
-                    regions.partition_point(|real| real.score > null.score)
-                        ..ranks[null.lead].min(regions.len())
-                })
+            let span = |null: Region| {
+                scores.partition_point(|&real| real > null.score)
+                    ..ranks[null.lead].min(scores.len())
+            };
+            Ok(self
+                .regions(&self.neutral_scores(seed ^ genome << 32))
+                .into_iter()
+                .map(span)
                 .collect::<Vec<_>>())
-        })?;
+        };
+        let most = (NULL_LOCI / ranks.len()).clamp(NULL_GENOMES[0], NULL_GENOMES[1]) as u64;
         let mut changes = vec![0.0; regions.len() + 1];
-        for span in spans.into_iter().flatten().filter(|span| !span.is_empty()) {
-            (changes[span.start], changes[span.end]) =
-                (changes[span.start] + 1.0, changes[span.end] - 1.0);
-        }
-        let mut nulls = 1.0;
-        for (rank, region) in regions.iter_mut().enumerate() {
-            nulls += changes[rank];
-            region.q_value = nulls / (genomes.len() + 1) as f64 / (rank + 1) as f64;
-        }
-        let mut least = 1.0f64;
-        for region in regions.iter_mut().rev() {
-            least = least.min(region.q_value);
-            region.q_value = least;
+        for genomes in (BATCH..most + BATCH).step_by(BATCH as usize) {
+            let batch = runtime.map(&(genomes - BATCH..genomes).collect::<Vec<_>>(), spans)?;
+            for span in batch.into_iter().flatten().filter(|span| !span.is_empty()) {
+                (changes[span.start], changes[span.end]) =
+                    (changes[span.start] + 1.0, changes[span.end] - 1.0);
+            }
+            let mut nulls = 1.0;
+            for (rank, region) in regions.iter_mut().enumerate() {
+                nulls += changes[rank];
+                region.q_value = nulls / (genomes + 1) as f64 / (rank + 1) as f64;
+            }
+            let mut least = 1.0f64;
+            for region in regions.iter_mut().rev() {
+                least = least.min(region.q_value);
+                region.q_value = least;
+            }
+            // How many neutral regions stand behind the q-value where the calls end.
+            let calls = regions.partition_point(|region| region.q_value <= Region::CALL);
+            let edge = regions.get(calls).map_or(Region::CALL, |region| region.q_value);
+            if regions.is_empty() || edge * (calls + 1) as f64 * genomes as f64 >= ENOUGH {
+                break;
+            }
         }
         Ok(())
     }
@@ -158,21 +171,16 @@ impl<'a> Scorer<'a> {
 
     /// When the loci have these standard scores, with a Gaussian likelihood.
     fn signals(&self, scores: &[f32]) -> Signals {
-        let emission = |locus: usize| {
-            let (z, slope) =
-                (f64::from(scores[locus]).abs(), f64::from(self.contrasts.trends[locus][1]));
-            let logs = self.strengths.map(|s| s * slope).map(|mean| {
-                mean * z - mean * mean / 2.0 + ((1.0 + (-2.0 * mean * z).exp()) / 2.0).ln()
-            });
-            let top = logs.iter().copied().fold(0.0, f64::max);
-            (logs.map(|log| (self.weights[locus] * (log - top)).max(-300.0).exp()), top)
-        };
+        let loci = scores.iter().zip(&self.contrasts.trends).zip(self.weights);
+        let loci: Vec<_> = loci
+            .map(|((&score, trend), &weight)| [score.into(), trend[1].into(), weight])
+            .collect();
+        let (emissions, alone) = kernel::gaussian_emissions(*self.strengths, &loci);
         let log_odds = |states: &States, first: usize| {
             let [below, above] = [&states[..first], &states[first..]]
                 .map(|part| part.iter().sum::<f64>().max(1e-150));
             (above / below).ln()
         };
-        let (emissions, alone): (Vec<_>, Vec<_>) = (0..self.weights.len()).map(emission).unzip();
         let (posteriors, prior) =
             (self.linkage.posteriors(&emissions), log_odds(&self.linkage.stationary, 1));
         let sensitivity = self.contrasts.sensitivity();

@@ -37,6 +37,23 @@ pub struct Steps<'a> {
 }
 
 impl Steps<'_> {
+    /// Without their transitions that are less likely than `e^-depth`.
+    pub fn narrowed(&self, depth: f64) -> Self {
+        let narrowed = |sweep: &Sweep| Sweep {
+            rows: Arc::new(sweep.rows.trimmed((-depth).exp())),
+            picks: sweep.picks.clone(),
+            ..*sweep
+        };
+        Self {
+            kinds: self.kinds,
+            sweeps: self
+                .sweeps
+                .iter()
+                .map(|sweeps| sweeps.iter().map(narrowed).collect())
+                .collect(),
+        }
+    }
+
     /// The sweeps that lead to a time from the one before, in the order in which they happen.
     pub fn to(&self, time: usize) -> &[Sweep] {
         &self.sweeps[self.kinds[time - 1]]

@@ -2,12 +2,15 @@
 
 use std::collections::BTreeMap;
 
+use ndarray::{Array2, s};
+
+use super::chain::Wanted;
 use super::contrasts::{Bins, Contrasts};
 use super::curve::{self, Estimate};
 use super::layer::{self, Emissions, Layer, STATES, States};
 use super::likelihood::{Diffusion, Setting};
 use super::regions::{Region, Scorer};
-use crate::stats::Summit;
+use crate::stats::{Curve, Summit};
 use crate::{Result, Selection};
 
 /// Loci whose likelihoods are held at once.
@@ -151,6 +154,11 @@ impl Diffusion {
     ) -> Result<Vec<Vec<f64>>> {
         let (tracks, strengths) = (self.tracks(), self.strengths());
         let states: Vec<Selection> = layer::selections(&strengths, self.model.dominance).collect();
+        let nodes = self.nodes();
+        let interpolation = Array2::from_shape_fn((nodes.len(), states.len()), |(node, state)| {
+            let heights: Vec<f64> = (0..nodes.len()).map(|i| f64::from(i == node)).collect();
+            Curve { nodes: &nodes, heights: &heights }.at(states[state].s)
+        });
         let mut alike: BTreeMap<Vec<i8>, Vec<usize>> = BTreeMap::new();
         for i in 0..loci.len() {
             let state = |other: usize| if other == track { 0 } else { paths[other][i] };
@@ -163,19 +171,22 @@ impl Diffusion {
                 others[other] =
                     states[2 * usize::from(state.unsigned_abs()) - 2 + usize::from(state < 0)];
             }
-            let own = self
-                .nodes()
-                .into_iter()
-                .map(|s| self.model.selection(s))
-                .chain(states.iter().copied());
-            let selections: Vec<_> =
-                own.map(|selection| Self::within(&others, &tracks[track], selection)).collect();
-            let table = self.table(
-                setting,
-                &members.iter().map(|&i| loci[i]).collect::<Vec<_>>(),
-                &selections,
-            )?;
-            members.iter().zip(table.rows()).for_each(|(&i, row)| rows[i] = row.to_vec());
+            let loci: Vec<usize> = members.iter().map(|&i| loci[i]).collect();
+            let table = |own: &mut dyn Iterator<Item = Selection>, wanted: Wanted| {
+                let selections: Vec<_> =
+                    own.map(|own| Self::within(&others, &tracks[track], own)).collect();
+                self.partial_table(setting, &loci, &selections, wanted)
+            };
+            let curves = table(&mut nodes.iter().map(|&s| self.model.selection(s)), Wanted::Curve)?;
+            // The states lie on the curve, unless favouring the other allele changes the dominance.
+            let off = (self.model.dominance != 0.5)
+                .then(|| table(&mut states.iter().copied().skip(1).step_by(2), Wanted::All))
+                .transpose()?;
+            let mut selected = curves.dot(&interpolation);
+            off.inspect(|off| selected.slice_mut(s![.., 1..;2]).assign(off));
+            for (row, &i) in members.iter().enumerate() {
+                rows[i] = curves.row(row).iter().chain(selected.row(row)).copied().collect();
+            }
         }
         Ok(rows)
     }

@@ -144,6 +144,7 @@ impl Diffusion {
         chain.backward(
             &steps,
             &emissions,
+            true,
             &mut [0; 2].map(|_| vec![Block::default(); shape.cells()]),
             keep,
         );
@@ -168,7 +169,8 @@ impl Diffusion {
                     .zip(shape.indices(cell))
                     .map(|(factors, i)| factors[i].0[0])
                     .product();
-                *mass = if holds(&emission.cuboid, cell) { (*mass + 1e-100) * factor } else { 0.0 };
+                *mass =
+                    if holds(&emission.cuboids[1], cell) { (*mass + 1e-100) * factor } else { 0.0 };
             }
             let total: f64 = density.iter().sum();
             density.iter_mut().for_each(|mass| *mass /= total);

@@ -8,12 +8,28 @@ pub struct Curve<'a> {
     pub heights: &'a [f64],
 }
 
-/// The quartic through five nodes, in Newton's form.
-struct Quartic([f64; 5], [f64; 5]);
+/// The polynomial through `N` nodes, in Newton's form.
+pub struct Polynomial<const N: usize>([f64; N], [f64; N]);
 
-impl Quartic {
+impl<const N: usize> Polynomial<N> {
+    pub fn through(x: [f64; N], mut y: [f64; N]) -> Self {
+        for order in 1..N {
+            (order..N).rev().for_each(|i| y[i] = (y[i] - y[i - 1]) / (x[i] - x[i - order]));
+        }
+        Self(x, y)
+    }
+
+    pub fn covers(&self, x: f64) -> bool {
+        (self.0[0]..=self.0[N - 1]).contains(&x)
+    }
+
+    /// How far the last node lies from the polynomial through the others.
+    pub fn surprise(&self) -> f64 {
+        self.0[..N - 1].iter().fold(self.1[N - 1], |product, x| product * (self.0[N - 1] - x)).abs()
+    }
+
     /// The value, and the first and second derivatives.
-    fn at(&self, x: f64) -> [f64; 3] {
+    pub fn at(&self, x: f64) -> [f64; 3] {
         self.0.iter().zip(self.1).rev().fold([0.0; 3], |[f, df, ddf], (node, coefficient)| {
             [f * (x - node) + coefficient, df * (x - node) + f, ddf * (x - node) + 2.0 * df]
         })
@@ -62,22 +78,31 @@ impl Curve<'_> {
         }
     }
 
-    fn around(self, node: usize) -> Quartic {
+    fn around(self, node: usize) -> Polynomial<5> {
         let first = node.saturating_sub(2).min(self.nodes.len() - 5);
-        let [x, mut y] = [self.nodes, self.heights]
-            .map(|values| std::array::from_fn::<_, 5, _>(|i| values[first + i]));
-        for order in 1..5 {
-            (order..5).rev().for_each(|i| y[i] = (y[i] - y[i - 1]) / (x[i] - x[i - order]));
-        }
-        Quartic(x, y)
+        let [x, y] =
+            [self.nodes, self.heights].map(|values| std::array::from_fn(|i| values[first + i]));
+        Polynomial::through(x, y)
     }
 }
 
 /// Where `f` stops being positive, on the way from `inside` to `outside`.
 fn crossing(f: impl Fn(f64) -> f64, mut inside: f64, mut outside: f64) -> f64 {
-    for _ in 0..24 {
+    for _ in 0..9 {
         let middle = (inside + outside) / 2.0;
         *(if f(middle) > 0.0 { &mut inside } else { &mut outside }) = middle;
     }
-    inside
+    // So short a stretch is straight.
+    match (f(inside), f(outside)) {
+        (high, low) if high > 0.0 && low <= 0.0 => {
+            inside + (outside - inside) * high / (high - low)
+        }
+        (high, _) => {
+            if high > 0.0 {
+                outside
+            } else {
+                inside
+            }
+        }
+    }
 }

@@ -41,7 +41,7 @@ impl Cholesky {
     }
 
     /// `L'^-1 v`.
-    fn solve_upper(&self, mut v: Array1<f64>) -> Array1<f64> {
+    pub fn solve_upper(&self, mut v: Array1<f64>) -> Array1<f64> {
         for i in (0..v.len()).rev() {
             v[i] =
                 (v[i] - self.0.slice(s![i + 1.., i]).dot(&v.slice(s![i + 1..]))) / self.0[[i, i]];

@@ -15,7 +15,7 @@ mod survey;
 pub use adjust::adjust;
 pub use chi_squared::chi_squared_log_p;
 pub(crate) use climb::{Goal, Summit};
-pub(crate) use curve::Curve;
+pub(crate) use curve::{Curve, Polynomial};
 pub(crate) use linear::{Cholesky, covariance, definite};
 pub(crate) use mcmc::{Target, diagnose};
 pub(crate) use pareto::pareto_k;

@@ -29,8 +29,13 @@ impl Interval {
 impl Surface<'_> {
     /// For each parameter, the smallest interval that holds every value which a likelihood-ratio
     /// test accepts. It ends at the bound if the surface is still high there.
-    /// `summits` are the local maxima, best first.
-    pub fn intervals(&self, summits: &[Summit], level: f64) -> Result<Vec<Interval>> {
+    /// `summits` are the local maxima, best first. The surface is too low by `error`, which is costly to know.
+    pub fn intervals(
+        &self,
+        summits: &[Summit],
+        level: f64,
+        error: impl Fn(&[f64]) -> Result<f64> + Sync,
+    ) -> Result<Vec<Interval>> {
         Interval::check_level(level)?;
         let z = -Normal::standard().inverse_cdf((1.0 - level) / 2.0);
         let top = summits[0].height;
@@ -38,7 +43,13 @@ impl Surface<'_> {
         let ends = self.runtime.map(&ends, |&(i, side)| {
             let accepted = summits.iter().filter(|summit| top - summit.height < z * z / 2.0);
             let outermost = accepted.max_by(|a, b| (side * a.at[i]).total_cmp(&(side * b.at[i])));
-            self.descend(outermost.unwrap_or(&summits[0]), top, i, side, z)
+            let descend =
+                |top: f64| self.descend(outermost.unwrap_or(&summits[0]), top, i, side, z);
+            let (end, place) = descend(top)?;
+            match error(&place)? {
+                error if error.abs() > 0.01 => Ok(descend(top - error)?.0),
+                _ => Ok(end),
+            }
         })?;
         Ok(ends.chunks(2).map(|pair| Interval { lower: pair[0], upper: pair[1] }).collect())
     }
@@ -58,7 +69,15 @@ impl Surface<'_> {
 
     /// Walks parameter `i` from `summit` to where the profile is `z^2 / 2` below `top`. The root
     /// of twice that fall is nearly linear in the distance, so the secant method is quick.
-    fn descend(&self, summit: &Summit, top: f64, i: usize, side: f64, z: f64) -> Result<f64> {
+    /// Also gives the last place on the way.
+    fn descend(
+        &self,
+        summit: &Summit,
+        top: f64,
+        i: usize,
+        side: f64,
+        z: f64,
+    ) -> Result<(f64, Vec<f64>)> {
         let root = |height: f64| (2.0 * (top - height)).max(0.0).sqrt();
         let se = self.ridge(summit, i)[i].sqrt();
         let room = self.bound - side * summit.at[i];
@@ -82,7 +101,7 @@ impl Surface<'_> {
             let secant = distance + (z - fall) * (distance - last.0) / (fall - last.1);
             let close = 0.03 * se.min(distance / z);
             if (secant - distance).abs() < close && (fall - z).abs() < 0.1 {
-                return Ok(place(secant));
+                return Ok((place(secant), here.at));
             }
             last = (distance, fall);
             distance = match outside.is_finite() {
@@ -92,6 +111,6 @@ impl Surface<'_> {
             }
             .min(room);
         }
-        Ok(place(distance))
+        Ok((place(distance), here.at))
     }
 }

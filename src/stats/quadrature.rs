@@ -16,15 +16,12 @@ const WIDENING: f64 = 1.4;
 pub type Node = (Vec<f64>, f64);
 
 impl Surface<'_> {
-    /// For one parameter: the midpoint rule, over all but a sliver of the likelihood.
-    /// `count` chooses the number of points from the width that they span.
+    /// For one parameter: the midpoint rule.
     pub fn midpoint_rule(
         &self,
-        summits: &[Summit],
-        count: impl Fn(f64) -> usize,
+        Interval { lower, upper }: Interval,
+        count: usize,
     ) -> Result<Vec<Node>> {
-        let Interval { lower, upper } = self.intervals(summits, 0.9999)?[0];
-        let count = count(upper - lower);
         let point = |i: usize| vec![lower + (upper - lower) * (i as f64 + 0.5) / count as f64];
         let points: Vec<_> = (0..count).map(point).collect();
         let weights = normalise(&self.heights(&points)?);

@@ -7,8 +7,6 @@ use crate::Result;
 const ABYSS: f64 = 15.0;
 /// Peaks this close to the best could turn out higher, once climbed.
 const CONTENDING: f64 = 2.5;
-/// Each stride outward is this many times the last.
-const GROWTH: f64 = 2.5;
 
 /// A place on the line from which to climb.
 #[derive(Clone, Copy, Debug)]
@@ -37,8 +35,9 @@ impl Surface<'_> {
             let Some((side, (at, _))) = open.max_by(|a, b| a.1.1.total_cmp(&b.1.1)) else {
                 break;
             };
-            let first = (2.0 * finest).min(self.bound / 8.0);
-            let next = self.clamp(origin + side * ((at - origin).abs() * GROWTH).max(first));
+            // Powers of two, which the searches of other loci ask for too.
+            let first = (3.0 * finest).min(self.bound / 8.0).log2().floor().exp2();
+            let next = self.clamp(origin + side * ((at - origin).abs() * 2.0).max(first));
             let index = if side > 0.0 { points.len() } else { 0 };
             points.insert(index, (next, (self.height)(&line(next))?));
         }

@@ -17,7 +17,8 @@ impl Selection {
     /// the model's definition; for more, an approximation by the midpoint rule.
     #[inline]
     pub fn rewind(self, x: f64, generations: f64) -> f64 {
-        let halfway = x - (generations - 1.0) / 2.0 * self.change(x);
+        let halfway =
+            if generations == 1.0 { x } else { x - (generations - 1.0) / 2.0 * self.change(x) };
         (x - generations * self.change(halfway.clamp(0.0, 1.0))).clamp(0.0, 1.0)
     }
 

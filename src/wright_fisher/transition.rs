@@ -1,10 +1,18 @@
 //! One binomial draw from a grid to a grid.
 
+use std::cell::RefCell;
+use std::collections::VecDeque;
 use std::ops::Range;
-use std::sync::OnceLock;
+use std::sync::{Arc, OnceLock};
 
+use super::Selection;
 use super::grid::{Grid, inner};
-use crate::kernel::{self, Axis, Band, WIDTH, Window};
+use crate::kernel::{self, Axis, Band, Block, WIDTH, Window};
+
+/// A round value of `s` has no more binary digits than this.
+const ROUND_DIGITS: u32 = 8;
+/// The grid points of all the steps that a thread keeps.
+const KEPT_POINTS: usize = 50_000;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Direction {
@@ -18,42 +26,75 @@ pub enum Direction {
 /// `exp(k logit(m) + N ln(1 - m) + ln C(N, k))`, times the cell's width.
 ///
 /// Loss and fixation absorb, so the caller keeps their mass: they are destinations only.
-pub struct Transition<'a> {
+pub struct Transition {
     source: Axis,
     means: Vec<f64>,
-    to: &'a Grid,
-    depths: &'a [f64],
+    to: Arc<Grid>,
     /// For each depth, a band in each direction.
-    bands: Vec<[OnceLock<Band>; 2]>,
+    bands: Vec<(f64, [OnceLock<Band>; 2])>,
 }
 
-impl<'a> Transition<'a> {
-    /// `mean` must not decrease. A band of one of `depths` holds every entry above `e^-depth`.
-    pub fn new(from: &Grid, to: &'a Grid, mean: impl Fn(f64) -> f64, depths: &'a [f64]) -> Self {
-        Self::between(inner(&from.frequencies), to, mean, depths)
+/// What makes a step of the CLUES chain: two grids, the selection, its generations, and the first depth.
+type Key = (Arc<Grid>, Arc<Grid>, [f64; 4]);
+
+impl Transition {
+    /// A step so many `generations` back. A band of one of `depths` holds every entry above `e^-depth`.
+    ///
+    /// The search asks mostly for values of `s` with few binary digits. Each thread keeps its latest
+    /// steps under those, since the loci of a scan, and fits in a loop, share them.
+    pub fn rewinding(
+        from: &Arc<Grid>,
+        to: &Arc<Grid>,
+        selection: Selection,
+        generations: f64,
+        depths: &[f64],
+    ) -> Arc<Self> {
+        thread_local! {
+            static KEPT: RefCell<VecDeque<(Key, Arc<Transition>)>> = RefCell::default();
+        }
+        let mean = |x: f64| selection.rewind(x, generations);
+        let make = || Arc::new(Self::new(inner(&from.frequencies), to, mean, depths));
+        if selection.s.to_bits().trailing_zeros() < f64::MANTISSA_DIGITS - ROUND_DIGITS
+            || from.is_point()
+        {
+            return make();
+        }
+        let numbers = [selection.s, selection.h, generations, depths[0]];
+        let is_same = |(key, _): &(Key, _)| {
+            key.2 == numbers && Arc::ptr_eq(&key.0, from) && Arc::ptr_eq(&key.1, to)
+        };
+        KEPT.with_borrow_mut(|kept| {
+            let known = kept.iter().position(is_same).and_then(|i| kept.remove(i));
+            let (is_new, step) = (known.is_none(), known.map_or_else(make, |known| known.1));
+            kept.push_front(((from.clone(), to.clone(), numbers), step.clone()));
+            let mut points = 0;
+            if is_new {
+                kept.retain(|((from, to, _), _)| {
+                    points += from.frequencies.len().max(to.frequencies.len());
+                    points <= KEPT_POINTS
+                });
+            }
+            step
+        })
     }
 
-    /// As [`Transition::new`], from any sorted frequencies, of which 0 and 1 are sources like the rest.
-    pub fn between(
+    /// From any sorted frequencies, of which 0 and 1 are sources like the rest. `mean` must not decrease.
+    pub fn new(
         mut means: Vec<f64>,
-        to: &'a Grid,
+        to: &Arc<Grid>,
         mean: impl Fn(f64) -> f64,
-        depths: &'a [f64],
+        depths: &[f64],
     ) -> Self {
-        /// Stands in for `ln 0` where the mean is clamped.
-        const LN_NEVER: f64 = -700.0;
-        let (mut slopes, mut offsets) = (means.clone(), means.clone());
+        means.iter_mut().for_each(|m| *m = mean(*m));
+        // The kernels rely on the order, which rounding could upset.
         let mut floor = 0.0;
-        for ((m, slope), offset) in means.iter_mut().zip(&mut slopes).zip(&mut offsets) {
-            // The kernels rely on the order, which rounding could upset.
-            *m = mean(*m).clamp(floor, 1.0);
-            floor = *m;
-            let ln_rest = (-*m).ln_1p().max(LN_NEVER);
-            (*slope, *offset) = (m.ln().max(LN_NEVER) - ln_rest, to.size * ln_rest);
+        for m in &mut means {
+            floor = if *m > floor { m.min(1.0) } else { floor };
+            *m = floor;
         }
-        let source = Axis::new(&slopes, &offsets);
-        let bands = depths.iter().map(|_| Default::default()).collect();
-        Self { source, means, to, depths, bands }
+        let source = kernel::binomial_axis(&means, to.size);
+        let bands = depths.iter().map(|&depth| (depth, Default::default())).collect();
+        Self { source, means, to: to.clone(), bands }
     }
 
     /// Steps plain numbers through the band of `depths[level]` or, with no level, logarithms
@@ -65,50 +106,44 @@ impl<'a> Transition<'a> {
         vector: &Window,
         product: &mut Window,
     ) {
+        let (source, destination) =
+            ((&self.source, &self.means[..]), (&self.to.axis, &self.to.frequencies[..]));
         let (input, output) = match direction {
-            Direction::Forward => (&self.source, &self.to.axis),
-            Direction::Backward => (&self.to.axis, &self.source),
+            Direction::Forward => (source, destination),
+            Direction::Backward => (destination, source),
         };
-        let Some(level) = level else {
-            return kernel::log_multiply(input, output, vector, product);
+        let Some((depth, bands)) = level.map(|level| &self.bands[level]) else {
+            return kernel::log_multiply(input.0, output.0, vector, product);
         };
-        let band = self.bands[level][direction as usize].get_or_init(|| {
-            let rows = self.rows(self.depths[level]);
-            let reach = (0..output.slope.len()).map(|block| {
-                let (start, end) = (block * WIDTH, (block + 1) * WIDTH);
-                match direction {
-                    Direction::Forward => {
-                        rows.partition_point(|row| row.end <= start)
-                            ..rows.partition_point(|row| row.start < end)
-                    }
-                    Direction::Backward => rows[start].start..rows[end.min(rows.len()) - 1].end,
-                }
-            });
-            Band::new(reach, input)
-        });
-        kernel::multiply(band, input, output, vector, product);
+        let band = bands[direction as usize]
+            .get_or_init(|| Band::new(reach(input, output, *depth), input.0));
+        kernel::multiply(band, input.0, output.0, vector, product);
     }
+}
 
-    /// For each source, the destinations with a probability above `e^-depth`.
-    fn rows(&self, depth: f64) -> Vec<Range<usize>> {
-        let x = &self.to.frequencies;
-        let mut row = 0..0;
-        let rows = self.means.iter().enumerate().map(|(i, &mean)| {
-            let (slope, offset) = self.source.at(i);
-            let likely = |j: usize| {
-                let (count, ln_weight) = self.to.axis.at(j);
-                slope * count + offset + ln_weight > -depth
-            };
-            while x[row.start] < mean && !likely(row.start) {
-                row.start += 1;
-            }
-            while row.end < x.len() && (row.end <= row.start || likely(row.end)) {
-                row.end += 1;
-            }
-            row.clone()
-        });
-        rows.collect()
-    }
+/// One side of the matrix, with its states' frequencies.
+type Side<'a> = (&'a Axis, &'a [f64]);
+
+/// For each block of outputs, the inputs with an entry above `e^-depth`.
+fn reach((input, x): Side, (output, y): Side, depth: f64) -> impl Iterator<Item = Range<usize>> {
+    let (slopes, offsets) = (Block::flat(&input.slope), Block::flat(&input.offset));
+    let mut reach = 0..0;
+    (0..y.len()).step_by(WIDTH).map(move |first| {
+        let last = y.len().min(first + WIDTH) - 1;
+        let ends = [output.at(first), output.at(last)];
+        let is_likely = |i: usize| {
+            ends.iter().fold(false, |any, (slope, offset)| {
+                any | (slopes[i] * slope + offsets[i] + offset > -depth)
+            })
+        };
+        while reach.start < x.len() && x[reach.start] < y[first] && !is_likely(reach.start) {
+            reach.start += 1;
+        }
+        while reach.end < x.len() && (x[reach.end] <= y[last] || is_likely(reach.end)) {
+            reach.end += 1;
+        }
+        reach.clone()
+    })
 }
 
 #[cfg(test)]
@@ -128,8 +163,8 @@ mod tests {
             logit in -14.0..14.0f64,
         ) {
             let (size, mean) = (10f64.powf(log_size), 1.0 / (1.0 + logit.exp()));
-            let grid = Grid::new(size, refinement * size);
-            let transition = Transition::new(&Grid::point(mean), &grid, |x| x, &[30.0]);
+            let grid = Arc::new(Grid::new(size, refinement * size));
+            let transition = Transition::new(vec![mean; 3], &grid, |x| x, &[30.0]);
             let sd = (mean * (1.0 - mean) / size).sqrt();
             for (level, scale) in [(Some(0), Scale::Plain), (None, Scale::Log)] {
                 let start = Window::new(&[0.0, 1.0, 0.0].map(|p| scale.encode(p)), scale);
