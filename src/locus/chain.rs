@@ -181,17 +181,8 @@ pub type Rung = usize;
 #[derive(Clone, Copy)]
 pub struct Settled {
     pub log_likelihood: f64,
-    /// The second of the two.
-    pub sure: Rung,
-    /// The first, if it was very close too.
-    pub least: Rung,
-}
-
-impl Settled {
-    /// A rung that will do for the same evidence and selection in shorter steps, if any is known to.
-    pub fn hint(self) -> Option<Rung> {
-        Some(self.least).filter(|&rung| rung < LADDER.len())
-    }
+    /// The first of the two if it was very close, and else the second.
+    pub rung: Rung,
 }
 
 impl Process<'_> {
@@ -199,21 +190,23 @@ impl Process<'_> {
     pub fn log_likelihood(&self, emissions: &[Emission], hint: Option<Rung>) -> Result<f64> {
         match hint.map(|rung| self.pass(emissions, rung)).transpose()? {
             Some(value) if value.is_finite() => Ok(value),
-            _ => Ok(self.settle(emissions)?.log_likelihood),
+            _ => Ok(self.settle(emissions, 0)?.log_likelihood),
         }
     }
 
     /// Pruning can only lose paths. A forward pass loses those that the present makes unlikely,
     /// and a backward pass those that the old evidence does. So passes alternate in direction,
     /// each reaching further, until two in a row agree; failing that, nothing is pruned.
-    pub fn settle(&self, emissions: &[Emission]) -> Result<Settled> {
-        let (mut last, mut rung) = (f64::NAN, 0);
+    pub fn settle(&self, emissions: &[Emission], mut rung: Rung) -> Result<Settled> {
+        let mut last = f64::NAN;
         loop {
             let value = self.pass(emissions, rung)?;
             let difference = (value - last).abs();
             if difference < self.chain.tolerance || rung == LADDER.len() {
-                let least = rung - usize::from(difference < CLOSE);
-                return Ok(Settled { log_likelihood: value, sure: rung, least });
+                return Ok(Settled {
+                    log_likelihood: value,
+                    rung: rung - usize::from(difference < CLOSE),
+                });
             }
             (last, rung) = (value, rung + 1);
         }

@@ -47,6 +47,8 @@ pub(super) struct Draw {
     tree: Option<usize>,
     /// `ln P(tree | s = 0)`.
     proposal: OnceLock<f64>,
+    /// `ln P(tree, samples | s = 0)`.
+    neutral: OnceLock<Settled>,
     /// What the sketch subtracts in its place.
     sketch_proposal: OnceLock<f64>,
     /// The sketch's emissions, unless there are too many to keep.
@@ -222,29 +224,42 @@ impl Locus {
         observed.tree.and_then(GeneTree::join).is_none_or(|join| join > self.cutoff() as f64)
     }
 
-    /// The sketch's likelihood of what is `observed` of a draw.
-    fn settled(&self, sketch: &Process, draw: &Draw, observed: Observed) -> Result<Settled> {
-        match (observed.samples, std::ptr::eq(draw, &self.draws[0])) {
-            (true, true) => {
-                self.first.get(&sketch.forces, || sketch.settle(&self.sketched(sketch.chain, draw)))
-            }
-            (true, false) => sketch.settle(&self.sketched(sketch.chain, draw)),
-            (false, _) => sketch.settle(&sketch.chain.emissions_of(observed)),
+    fn settled_sketch(&self, sketch: &Process, draw: &Draw) -> Result<Settled> {
+        let settle = || sketch.settle(&self.sketched(sketch.chain, draw), 0);
+        if std::ptr::eq(draw, &self.draws[0]) {
+            self.first.get(&sketch.forces, settle)
+        } else {
+            settle()
         }
     }
 
-    fn exactly(&self, (exact, sketch): &Processes, draw: &Draw, samples: bool) -> Result<f64> {
-        let observed = Observed { samples, ..self.observed(draw) };
-        let sketch = sketch.as_ref().filter(|_| self.is_foreseen(observed));
-        let settled = sketch.map(|sketch| self.settled(sketch, draw, observed)).transpose()?;
-        exact.log_likelihood(&self.exact.emissions_of(observed), settled.and_then(Settled::hint))
-    }
-
+    /// In two passes or more, from the rung that the sketch needs. One pass will do if that is the
+    /// lowest, and neutrality shows that no conflict in the evidence hides within the sketch's steps.
     fn exact_term(&self, draw: &Draw, selected: &Processes, neutral: &Processes) -> Result<f64> {
-        let proposal = cached(&draw.proposal, || {
-            draw.tree.map_or(Ok(0.0), |_| self.exactly(neutral, draw, false))
+        let observed = self.observed(draw);
+        let emissions = self.exact.emissions_of(observed);
+        let rung = |(_, sketch): &Processes| match sketch {
+            Some(sketch) if self.is_foreseen(observed) => {
+                self.settled_sketch(sketch, draw).map(|settled| Some(settled.rung))
+            }
+            _ => Ok(None),
+        };
+        let at_rest =
+            || cached(&draw.neutral, || neutral.0.settle(&emissions, rung(neutral)?.unwrap_or(0)));
+        let proposal = cached(&draw.proposal, || match observed.tree {
+            None => Ok(0.0),
+            Some(_) if self.evidence.samples.is_empty() => Ok(at_rest()?.log_likelihood),
+            Some(_) => neutral.0.log_likelihood(
+                &self.exact.emissions_of(Observed { samples: false, ..observed }),
+                None,
+            ),
         })?;
-        Ok(self.exactly(selected, draw, true)? - proposal)
+        let log_likelihood = match rung(selected)? {
+            _ if selected.0.forces.is_neutral() => at_rest()?.log_likelihood,
+            Some(0) if at_rest()?.rung == 0 => selected.0.log_likelihood(&emissions, Some(0))?,
+            rung => selected.0.settle(&emissions, rung.unwrap_or(0))?.log_likelihood,
+        };
+        Ok(log_likelihood - proposal)
     }
 
     pub(super) fn sketched<'a>(&'a self, sketch: &'a Chain, draw: &'a Draw) -> Cow<'a, [Emission]> {
@@ -262,10 +277,10 @@ impl Locus {
         }
         self.prepare_sketch(sketch, forces)?;
         let process = sketch.under(forces.clone());
-        let first = self.settled(&process, &self.draws[0], self.observed(&self.draws[0]))?;
+        let first = self.settled_sketch(&process, &self.draws[0])?;
         let rest = self
             .runtime
-            .map(&self.draws[1..], |draw| self.sketched_term(&process, draw, first.least))?;
+            .map(&self.draws[1..], |draw| self.sketched_term(&process, draw, first.rung))?;
         Ok([vec![first.log_likelihood - self.draws[0].sketch_proposal()], rest].concat())
     }
 
@@ -287,7 +302,7 @@ impl Locus {
             (sketch.under(forces.neutralised()), self.processes(&forces.neutralised()));
         let alone =
             |draw: &Draw| sketch.emissions_of(Observed { tree: self.tree(draw), samples: false });
-        let rung = neutral.settle(&alone(&self.draws[0]))?.sure;
+        let rung = neutral.settle(&alone(&self.draws[0]), 0)?.rung;
         let proposal = |draw: &Draw| match self.is_foreseen(self.observed(draw)) {
             hinted if self.evidence.samples.is_empty() => {
                 neutral.log_likelihood(&self.sketched(sketch, draw), hinted.then_some(rung))
@@ -313,7 +328,7 @@ impl Draw {
 }
 
 /// `OnceLock::get_or_init` for work that can be cancelled. Racing threads compute equal values.
-fn cached(cell: &OnceLock<f64>, compute: impl FnOnce() -> Result<f64>) -> Result<f64> {
+fn cached<T: Copy>(cell: &OnceLock<T>, compute: impl FnOnce() -> Result<T>) -> Result<T> {
     let value = cell.get().copied().map_or_else(compute, Ok)?;
     Ok(*cell.get_or_init(|| value))
 }

@@ -8,7 +8,7 @@ use ndarray::Axis;
 
 use super::Locus;
 use super::chain::{Chain, Rung};
-use super::star::Star;
+use super::star::{End, Star};
 use crate::Result;
 use crate::stats::{Goal, OVERSHOOT, Polynomial, Summit};
 
@@ -50,7 +50,7 @@ impl Rough {
                 locus.sketched(sketch, &locus.draws[draws[0]]),
             );
             locus.prepare_sketch(sketch, &forces)?;
-            rough.heavy = Some((draws, sketch.under(forces).settle(&first)?.least));
+            rough.heavy = Some((draws, sketch.under(forces).settle(&first, 0)?.rung));
         }
         let [peak] = guess.at[..] else { return Ok(rough) };
         let widest = (2.0 / guess.information[[0, 0]].sqrt()).log2().floor().exp2();
@@ -146,7 +146,7 @@ impl Likeness {
     }
 
     fn mending(&self, place: &[f64]) -> f64 {
-        let along = |((offset, [slope, bend]), arms): ((f64, &[f64; 2]), &[(f64, Vec<f64>); 2])| {
+        let along = |((offset, [slope, bend]), arms): ((f64, &[f64; 2]), &[End; 2])| {
             let offset = offset.clamp(2.0 * arms[0].0, 2.0 * arms[1].0);
             offset * (slope + bend * offset)
         };

@@ -25,7 +25,8 @@ impl Locus {
         if count == 0 {
             return Ok(Vec::new());
         }
-        let (parts, chain) = (self.parts(averaging)?, self.posterior_chain()?);
+        let chain = self.posterior_chain()?;
+        let parts = self.parts(&chain, averaging)?;
         let (rng, mut members) = (&mut Pcg64::seed_from_u64(seed), vec![Vec::new(); parts.len()]);
         let weights: Vec<_> = parts.iter().map(|part| part.weight.ln()).enumerate().collect();
         for path in 0..count {

@@ -11,9 +11,11 @@ pub struct Star {
     centre: Array1<f64>,
     /// The lower Cholesky factor of the curvature. Offsets times it are in standard errors.
     pub scale: Array2<f64>,
-    /// For each axis, the two ends' offsets along it, and their places.
-    pub arms: Vec<[(f64, Vec<f64>); 2]>,
+    pub arms: Vec<[End; 2]>,
 }
+
+/// An offset along an axis, and that place.
+pub type End = (f64, Vec<f64>);
 
 impl Star {
     /// Each arm ends about where `fall` is 2, as an interval does, or else at a bound.

@@ -1,6 +1,6 @@
 //! The posterior trajectory, mixed over trees and over `s`.
 
-use super::chain::{Chain, Process, Purpose};
+use super::chain::{Chain, Process, Purpose, Rung};
 use super::forces::Forces;
 use super::smoother::{Filtered, check_cells};
 use super::{Locus, Posterior};
@@ -41,12 +41,15 @@ pub(super) struct Part {
     pub forces: Forces,
     pub draw: usize,
     pub weight: f64,
+    /// What the heaviest part's pass needs, since the sketch may smooth over a conflict.
+    rung: Rung,
 }
 
 impl Locus {
     /// The posterior of the derived allele's frequency in each generation, from 0 to the cutoff.
     pub fn trajectory(&self, averaging: Averaging) -> Result<Posterior> {
-        let (parts, chain) = (self.parts(averaging)?, self.posterior_chain()?);
+        let chain = self.posterior_chain()?;
+        let parts = self.parts(&chain, averaging)?;
         let mut mixture = vec![Window::default(); self.cutoff() + 1];
         let (lost, mut window) = (Window::new(&[1.0], Scale::Plain), Window::default());
         // Batches bound the memory; the sum's order does not depend on them.
@@ -75,7 +78,7 @@ impl Locus {
         ))
     }
 
-    /// A part's forward pass, which reaches as far as the sketch's must.
+    /// A part's forward pass.
     pub(super) fn filter(
         &self,
         process: &Process,
@@ -88,7 +91,10 @@ impl Locus {
         let rung = sketch.map(|sketch| {
             sketch.under(part.forces.clone()).forward_rung(&self.sketched(sketch, draw))
         });
-        let hint = rung.transpose()?.filter(|&rung| process.reach(rung).level().is_some());
+        let hint = rung
+            .transpose()?
+            .map(|rung| rung.max(part.rung))
+            .filter(|&rung| process.reach(rung).level().is_some());
         process.filter(&process.chain.emissions_of(observed), hint, filtered)
     }
 
@@ -97,7 +103,7 @@ impl Locus {
     }
 
     /// The pairs of a tree and a selection that the posterior is mixed from.
-    pub(super) fn parts(&self, averaging: Averaging) -> Result<Vec<Part>> {
+    pub(super) fn parts(&self, chain: &Chain, averaging: Averaging) -> Result<Vec<Part>> {
         let parts = self.runtime.map(&self.nodes(averaging.validate()?)?, |(place, share)| {
             let trees = if self.draws.len() > 1 {
                 stats::normalise(&self.terms(place)?)
@@ -109,11 +115,23 @@ impl Locus {
                 forces: forces.clone(),
                 draw,
                 weight: weight * share,
+                rung: 0,
             };
             Ok(trees.into_iter().enumerate().map(part).collect::<Vec<_>>())
         })?;
         let lightest = lightest_kept(parts.iter().flatten().map(|part| part.weight).collect());
-        Ok(parts.into_iter().flatten().filter(|part| part.weight >= lightest).collect())
+        let heaviest = parts.iter().flatten().max_by(|a, b| a.weight.total_cmp(&b.weight));
+        let rung = heaviest.map_or(Ok(0), |part| {
+            chain
+                .under(part.forces.clone())
+                .forward_rung(&chain.emissions_of(self.observed(&self.draws[part.draw])))
+        })?;
+        Ok(parts
+            .into_iter()
+            .flatten()
+            .filter(|part| part.weight >= lightest)
+            .map(|part| Part { rung, ..part })
+            .collect())
     }
 
     /// The places to average over, with their shares.

@@ -105,6 +105,17 @@ fn a_distant_second_path() {
     }
 }
 
+/// Long steps see only the two samples' sum.
+#[test]
+fn neighbouring_generations_that_conflict() {
+    for total in [20, 60, 200] {
+        let evidence = counts(&[(41.0, total, total), (42.0, 0, total), (150.0, 10, 20)]);
+        [0.0, 0.01]
+            .into_iter()
+            .for_each(|s| assert_exact(&model(600.0, "0.5", 200.0), &evidence, s));
+    }
+}
+
 #[test]
 fn an_allele_that_is_almost_surely_lost_can_be_seen_again() {
     let mut evidence = counts(&[(5.0, 0, 400)]);
