@@ -7,7 +7,7 @@ PYTHON := target/python/bin/python
 PREFIX ?= /usr/local
 GLUE := --manifest-path r-package/src/rust/Cargo.toml
 
-.PHONY: demo test validate fuzz build setup install install-r r-tarball r-check release-check
+.PHONY: demo test validate bench bench-wide fuzz build setup install install-r r-tarball r-check release-check
 .PHONY: lint oldest-rust header r-docs example
 .NOTPARALLEL:
 
@@ -41,6 +41,18 @@ validate: $(PYTHON)
 	@tools/setup.sh time
 	cargo build --release --locked
 	$(PYTHON) validation/run.py $(STUDIES)
+
+# Beside CLUES2 and diplo-locus, as benches/peers.py says. WORKS names some of the works.
+bench: $(PYTHON)
+	cargo build --release --locked
+	$(PYTHON) benches/peers.py $(WORKS)
+
+# Every feature, the fronts, and the kernels.
+bench-wide: build $(PYTHON)
+	@tools/setup.sh time
+	$(PYTHON) benches/growth.py
+	R_LIBS="$(R_LIBRARY)" $(PYTHON) benches/fronts.py
+	cargo bench --locked --bench kernels
 
 # Each parser for so many seconds. Findings land in fuzz/artifacts.
 FUZZ_SECONDS ?= 300
@@ -80,11 +92,11 @@ lint: build $(PYTHON)
 	cargo clippy --locked $(GLUE) --target-dir target/r -- --deny warnings
 	cargo fmt --check --manifest-path fuzz/Cargo.toml
 	cargo clippy --manifest-path fuzz/Cargo.toml --all-targets --target-dir target/fuzz -- --deny warnings
-	$(CC) -Wall -Wextra -Werror -fsyntax-only r-package/src/entrypoint.c
+	$(CC) -Wall -Wextra -Werror -fsyntax-only -Iinclude r-package/src/entrypoint.c benches/fronts.c
 	$(RSCRIPT) tools/lint.R
 	$(PYTHON) -m ruff check
 	$(PYTHON) -m ruff format --check
-	$(PYTHON) -m mypy --strict --cache-dir target/mypy --ignore-missing-imports validation packaging fuzz/seeds.py
+	$(PYTHON) -m mypy --strict --cache-dir target/mypy --ignore-missing-imports benches validation packaging fuzz/seeds.py
 
 oldest-rust: setup
 	@tools/oldest-rust.sh

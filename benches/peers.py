@@ -105,6 +105,8 @@ def theirs(words: str) -> float | None:
 
 
 def prepare() -> None:
+    if "CLUES_SHARED" not in os.environ:
+        sys.exit("Set CLUES_SHARED to the folder that holds the data.")
     FOLDER.mkdir(parents=True, exist_ok=True)
     (FOLDER / "data").unlink(missing_ok=True)
     (FOLDER / "data").symlink_to(Path(os.environ["CLUES_SHARED"]).resolve() / "data")
@@ -118,8 +120,6 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("works", nargs="*", metavar="|".join(WORKS))
     names = parser.parse_args().works or WORKS
-    if "CLUES_SHARED" not in os.environ:
-        sys.exit("Set CLUES_SHARED to the folder that holds the data.")
     prepare()
     print(f"{'work':22}{'peer, s':>10}{'clues, s':>11}{'ratio':>8}{'target':>8}{'2 threads':>11}")
     for name in names:

@@ -23,6 +23,7 @@
 
 mod error;
 pub mod limits;
+mod memo;
 mod runtime;
 
 // Each layer uses only those above it.

@@ -1,16 +1,17 @@
 //! Threads, progress and cancelling.
 
-use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, AtomicU64, Ordering};
 use std::sync::mpsc::{RecvTimeoutError, channel};
+use std::sync::{Arc, OnceLock};
 use std::time::Duration;
 
 use rayon::prelude::*;
 
 use crate::error::require;
+use crate::wright_fisher::Store;
 use crate::{Error, Result, limits};
 
-/// The threads that one job runs on, and its cancel flag.
+/// The threads that one job runs on, its cancel flag, and the set-up that later jobs can reuse.
 ///
 /// The pool is private because rayon's global one hangs in a forked process. Work is split
 /// and summed in a fixed order, so no result depends on the number of threads.
@@ -20,6 +21,8 @@ pub struct Runtime {
     cancelled: Arc<AtomicBool>,
     /// The bits of the share of the job that is done.
     progress: Arc<AtomicU64>,
+    /// One for each thread.
+    stores: Arc<OnceLock<Vec<Store>>>,
 }
 
 impl Runtime {
@@ -32,7 +35,8 @@ impl Runtime {
         }
         let pool = rayon::ThreadPoolBuilder::new().num_threads(threads).build();
         let pool = pool.map_err(|e| Error::Limit(format!("cannot start threads: {e}")))?;
-        Ok(Self { pool: Some(Arc::new(pool)), ..Self::default() })
+        let stores: Vec<_> = (0..pool.current_num_threads()).map(|_| Store::default()).collect();
+        Ok(Self { pool: Some(Arc::new(pool)), stores: Arc::new(stores.into()), ..Self::default() })
     }
 
     pub fn threads(&self) -> usize {
@@ -76,6 +80,12 @@ impl Runtime {
     /// Tells [`Runtime::watch`] how far the job has come, from 0 to 1.
     pub fn report(&self, share: f64) {
         self.progress.store(share.to_bits(), Ordering::Relaxed);
+    }
+
+    /// What this thread has kept from earlier work.
+    pub(crate) fn store(&self) -> &Store {
+        let stores = self.stores.get_or_init(|| vec![Store::default()]);
+        &stores[rayon::current_thread_index().unwrap_or(0) % stores.len()]
     }
 
     pub(crate) fn check(&self) -> Result<()> {

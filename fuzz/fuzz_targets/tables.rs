@@ -23,7 +23,7 @@ libfuzzer_sys::fuzz_target!(|input: &[u8]| {
             drop(formats::read_ages(path, &AgeOptions { generation_time, ..AgeOptions::default() }))
         }
         2 => drop(formats::read_coal(path, None)),
-        3 => drop(formats::read_times(path)),
+        3 => drop(formats::read_times(path, &clues::Runtime::default())),
         4 | 5 => drop(formats::read_counts(path, &counts)),
         6 => drop(formats::read_counts(path, &CountOptions { times: vec![0, 9], ..counts })),
         _ => drop(clues::scan::merge(&files, &path.with_file_name("merged"))),

@@ -407,7 +407,7 @@ unsafe extern "C" fn clues_context_read_times(
     path: *const c_char,
 ) -> clues_status {
     set(context, |context| {
-        formats::read_times(unsafe { file(path) }?)
+        formats::read_times(unsafe { file(path) }?, &context.runtime)
             .map(|trees| context.evidence.trees.extend(trees))
     })
 }

@@ -68,7 +68,7 @@ impl GeneTree {
         if times.iter().any(|times| times.len() > limits::LEAVES) {
             return Err(Error::Limit(format!("a tree has more than {} leaves", limits::LEAVES)));
         }
-        times.iter_mut().for_each(|times| times.sort_by(f64::total_cmp));
+        times.iter_mut().for_each(|times| times.sort_unstable_by(f64::total_cmp));
         let [derived_ages, ancestral_ages, derived, ancestral, joins] = &mut times;
         let join = joins.first().copied();
         if joins.len() > 1 {

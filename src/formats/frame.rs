@@ -164,8 +164,8 @@ fn digits(value: f64) -> (f64, i32) {
 
 /// Times a power of ten. Those up to the 22nd are exact, so that the result is the nearest double.
 fn scaled(value: f64, power: i32) -> f64 {
-    static POWERS: LazyLock<Vec<f64>> =
-        LazyLock::new(|| (0..=300).map(|power| 10f64.powi(power)).collect());
+    static POWERS: LazyLock<[f64; 301]> =
+        LazyLock::new(|| std::array::from_fn(|power| 10f64.powi(power as i32)));
     let (step, rest) = (power.clamp(-300, 300), power - power.clamp(-300, 300));
     let (value, factor) = (
         if rest == 0 { value } else { value * 10f64.powi(rest) },

@@ -74,7 +74,8 @@ impl Table {
             }
             (Row { line, cells }, comment)
         };
-        let mut rows: Vec<(Row, bool)> = lines.into_iter().map(split).collect();
+        let mut rows: Vec<(Row, bool)> =
+            lines.into_iter().map(split).filter(|(row, _)| !row.cells.is_empty()).collect();
         let unheaded = rows.iter().position(|(row, comment)| !comment && is_data(&row.cells));
         let headed = rows
             .iter()
@@ -94,8 +95,7 @@ impl Table {
             return Err(text.origin.error(None, "has no rows of data"));
         };
         let fits = |cells: &Vec<String>| {
-            headed.is_some()
-                || cells.len() > 1 && (width.saturating_sub(1)..=widest).contains(&cells.len())
+            headed.is_some() || cells.len() > 1 && (width - 1..=widest).contains(&cells.len())
         };
         let mut header = above.into_iter().rfind(fits).unwrap_or_default();
         if header.len() + 1 == width && !header.is_empty() {

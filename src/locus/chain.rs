@@ -98,11 +98,12 @@ impl Chain {
             _ => {
                 let precision = (4.0 * (timeline.spans[0].step_size() + present_information))
                     .max(least_precision);
-                Grid::shared(rounded_up(precision), rounded_up(precision))
+                runtime.store().grid(rounded_up(precision), rounded_up(precision))
             }
         };
-        let grids = shapes()
-            .map(|(size, precision)| runtime.check().map(|()| Grid::shared(size, precision)));
+        let grids = shapes().map(|(size, precision)| {
+            runtime.check().map(|()| runtime.store().grid(size, precision))
+        });
         let grids = std::iter::once(Ok(present)).chain(grids).collect::<Result<_>>()?;
         let free_start = model.frequency == PresentFrequency::Unknown && present_information == 0.0;
         let is_kept = stride > 1.0 && emissions.uncertain.len() * points < KEPT_PRODUCTS;
@@ -183,6 +184,8 @@ pub struct Settled {
     pub log_likelihood: f64,
     /// The first of the two if it was very close, and else the second.
     pub rung: Rung,
+    /// The first of the two.
+    pub rough: Rung,
 }
 
 impl Process<'_> {
@@ -206,6 +209,7 @@ impl Process<'_> {
                 return Ok(Settled {
                     log_likelihood: value,
                     rung: rung - usize::from(difference < CLOSE),
+                    rough: rung - usize::from(difference < self.chain.tolerance),
                 });
             }
             (last, rung) = (value, rung + 1);
@@ -317,7 +321,7 @@ impl Process<'_> {
         self.transitions[span][kind].get_or_init(|| {
             let (selection, stride) = self.selection(step);
             let [from, to] = [step, step + 1].map(|node| &chain.grids[chain.grid_index(node)]);
-            Transition::rewinding(from, to, selection, stride, &chain.depths)
+            chain.runtime.store().step(from, to, selection, stride, &chain.depths)
         })
     }
 }

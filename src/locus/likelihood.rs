@@ -7,10 +7,10 @@ use std::sync::OnceLock;
 use super::chain::{Chain, Process, Purpose, Rung, Settled};
 use super::emission::{Emission, Observed};
 use super::forces::Forces;
-use super::memo::Memo;
 use super::parameters::Parameters;
 use super::search::Terrain;
 use super::{Model, checks};
+use crate::memo::Memo;
 use crate::stats::log_sum;
 use crate::{Error, Evidence, GeneTree, Result, Runtime, Sample};
 
@@ -88,7 +88,8 @@ impl Locus {
         }
         let (runtime, terrain) = (runtime.clone(), OnceLock::new());
         let parameters = Parameters::new(&model, &epochs);
-        let terms = Memo::new((KEPT_TERMS / draws.len()).min(128) + 2 * parameters.count() + 4);
+        let terms =
+            Memo::new((KEPT_TERMS / draws.len()).min(128) + 2 * parameters.count() + 4, |_| 1);
         Ok(Self {
             model,
             evidence,
@@ -100,7 +101,7 @@ impl Locus {
             draws,
             terrain,
             terms,
-            first: Memo::new(64),
+            first: Memo::new(64, |_| 1),
         })
     }
 
@@ -161,7 +162,7 @@ impl Locus {
     /// `ln P(tree, samples | s) - ln P(tree | 0)` for each draw.
     pub(super) fn terms(&self, place: &[f64]) -> Result<Vec<f64>> {
         let forces = self.parameters.forces(place);
-        self.terms.get(&forces, || self.fresh_terms(&forces))
+        self.terms.try_get(&forces, || self.fresh_terms(&forces))
     }
 
     /// Most of many trees weigh nothing. They are computed exactly from the heaviest down, until
@@ -227,7 +228,7 @@ impl Locus {
     fn settled_sketch(&self, sketch: &Process, draw: &Draw) -> Result<Settled> {
         let settle = || sketch.settle(&self.sketched(sketch.chain, draw), 0);
         if std::ptr::eq(draw, &self.draws[0]) {
-            self.first.get(&sketch.forces, settle)
+            self.first.try_get(&sketch.forces, settle)
         } else {
             settle()
         }
@@ -280,7 +281,7 @@ impl Locus {
         let first = self.settled_sketch(&process, &self.draws[0])?;
         let rest = self
             .runtime
-            .map(&self.draws[1..], |draw| self.sketched_term(&process, draw, first.rung))?;
+            .map(&self.draws[1..], |draw| self.sketched_term(&process, draw, first.rough))?;
         Ok([vec![first.log_likelihood - self.draws[0].sketch_proposal()], rest].concat())
     }
 

@@ -16,7 +16,6 @@ mod importance;
 mod likeliest;
 mod likelihood;
 mod likeness;
-mod memo;
 mod message;
 mod model;
 mod parameters;

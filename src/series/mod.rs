@@ -11,6 +11,7 @@ mod contrasts;
 mod curve;
 mod demography;
 mod emission;
+mod lanes;
 mod layer;
 mod likelihood;
 mod mixture;

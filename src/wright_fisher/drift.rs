@@ -41,7 +41,8 @@ impl Drift<'_> {
     fn through_each_generation(&self, starts: &[f64], runs: &[Run]) -> Result<Rows> {
         let generations: usize = runs.iter().map(|run| run.1).sum();
         let depths = [(2.0 * self.depth / generations as f64 + 20.0).min(self.depth)];
-        let fine: Vec<_> = runs.iter().map(|&(size, _)| Grid::shared(size, size)).collect();
+        let fine: Vec<_> =
+            runs.iter().map(|&(size, _)| self.runtime.store().grid(size, size)).collect();
         let landing = std::sync::Arc::new(self.grid.resized(runs[runs.len() - 1].0));
         let transition = |from: &[f64], to| Transition::new(from.to_vec(), to, self.mean, &depths);
 

@@ -6,9 +6,7 @@
 //! for each standard deviation, binomial probabilities times cell widths sum to 1, with the
 //! right mean and variance, to a few parts in a million, and need no correction.
 
-use std::cell::RefCell;
 use std::f64::consts::{PI, TAU};
-use std::sync::Arc;
 
 use statrs::function::gamma::ln_gamma;
 
@@ -19,8 +17,6 @@ const LATTICE: f64 = 4.0;
 const TURN: f64 = 0.7;
 /// Below this size there is no room to turn: the grid is the lattice of the nearest whole size.
 const SMALL: f64 = 30.0;
-/// The points of all the grids that a thread keeps, with a thousand more for each grid.
-const KEPT_POINTS: usize = 60_000;
 
 /// Frequencies from 0 to 1. Those two are the first and the last state.
 pub struct Grid {
@@ -64,27 +60,6 @@ impl Grid {
         (cells[0], cells[last]) = (0.5, 0.5);
         let per_copy = |values: &[f64]| values.iter().map(|v| v / size).collect();
         Self::assemble(size, per_copy(&counts), per_copy(&cells), Axis::new(&counts, &offsets))
-    }
-
-    /// As [`Grid::new`]. Each thread keeps its latest grids, since loci of one model share them.
-    pub fn shared(size: f64, precision: f64) -> Arc<Self> {
-        thread_local! {
-            static KEPT: RefCell<Vec<Arc<Grid>>> = RefCell::default();
-        }
-        let (size, last) =
-            (if size < SMALL { size.round() } else { size }, Self::intervals(size, precision));
-        KEPT.with_borrow_mut(|kept| {
-            let known = kept.iter().position(|grid| (grid.size, grid.ends()[1]) == (size, last));
-            let grid =
-                known.map_or_else(|| Arc::new(Self::new(size, precision)), |i| kept.remove(i));
-            kept.insert(0, grid.clone());
-            let mut points = 0;
-            kept.retain(|grid| {
-                points += grid.frequencies.len() + 1000;
-                points <= KEPT_POINTS
-            });
-            grid
-        })
     }
 
     /// A start at exactly `x`. No step ends on this grid.

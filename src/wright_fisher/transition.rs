@@ -1,18 +1,10 @@
 //! One binomial draw from a grid to a grid.
 
-use std::cell::RefCell;
-use std::collections::VecDeque;
 use std::ops::Range;
 use std::sync::{Arc, OnceLock};
 
-use super::Selection;
-use super::grid::{Grid, inner};
+use super::Grid;
 use crate::kernel::{self, Axis, Band, Block, WIDTH, Window};
-
-/// A round value of `s` has no more binary digits than this.
-const ROUND_DIGITS: u32 = 8;
-/// The grid points of all the steps that a thread keeps.
-const KEPT_POINTS: usize = 50_000;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Direction {
@@ -34,51 +26,9 @@ pub struct Transition {
     bands: Vec<(f64, [OnceLock<Band>; 2])>,
 }
 
-/// What makes a step of the CLUES chain: two grids, the selection, its generations, and the first depth.
-type Key = (Arc<Grid>, Arc<Grid>, [f64; 4]);
-
 impl Transition {
-    /// A step so many `generations` back. A band of one of `depths` holds every entry above `e^-depth`.
-    ///
-    /// The search asks mostly for values of `s` with few binary digits. Each thread keeps its latest
-    /// steps under those, since the loci of a scan, and fits in a loop, share them.
-    pub fn rewinding(
-        from: &Arc<Grid>,
-        to: &Arc<Grid>,
-        selection: Selection,
-        generations: f64,
-        depths: &[f64],
-    ) -> Arc<Self> {
-        thread_local! {
-            static KEPT: RefCell<VecDeque<(Key, Arc<Transition>)>> = RefCell::default();
-        }
-        let mean = |x: f64| selection.rewind(x, generations);
-        let make = || Arc::new(Self::new(inner(&from.frequencies), to, mean, depths));
-        if selection.s.to_bits().trailing_zeros() < f64::MANTISSA_DIGITS - ROUND_DIGITS
-            || from.is_point()
-        {
-            return make();
-        }
-        let numbers = [selection.s, selection.h, generations, depths[0]];
-        let is_same = |(key, _): &(Key, _)| {
-            key.2 == numbers && Arc::ptr_eq(&key.0, from) && Arc::ptr_eq(&key.1, to)
-        };
-        KEPT.with_borrow_mut(|kept| {
-            let known = kept.iter().position(is_same).and_then(|i| kept.remove(i));
-            let (is_new, step) = (known.is_none(), known.map_or_else(make, |known| known.1));
-            kept.push_front(((from.clone(), to.clone(), numbers), step.clone()));
-            let mut points = 0;
-            if is_new {
-                kept.retain(|((from, to, _), _)| {
-                    points += from.frequencies.len().max(to.frequencies.len());
-                    points <= KEPT_POINTS
-                });
-            }
-            step
-        })
-    }
-
     /// From any sorted frequencies, of which 0 and 1 are sources like the rest. `mean` must not decrease.
+    /// A band of one of `depths` holds every entry above `e^-depth`.
     pub fn new(
         mut means: Vec<f64>,
         to: &Arc<Grid>,
@@ -95,6 +45,11 @@ impl Transition {
         let source = kernel::binomial_axis(&means, to.size);
         let bands = depths.iter().map(|&depth| (depth, Default::default())).collect();
         Self { source, means, to: to.clone(), bands }
+    }
+
+    /// Those of its larger side.
+    pub fn points(&self) -> usize {
+        self.means.len().max(self.to.frequencies.len())
     }
 
     /// Steps plain numbers through the band of `depths[level]` or, with no level, logarithms

@@ -11,7 +11,7 @@ fn samples(content: impl AsRef<[u8]>) -> Result<Vec<Sample>> {
 }
 
 fn times(content: impl AsRef<[u8]>) -> Result<Vec<GeneTree>> {
-    formats::read_times(&Scratch::new().write("file", content))
+    formats::read_times(&Scratch::new().write("file", content), &Default::default())
 }
 
 fn coal(content: impl AsRef<[u8]>, group: Option<&str>) -> Result<Vec<(f64, f64)>> {

@@ -104,3 +104,14 @@ fn a_vcf_cut_within_its_last_cell_is_an_error() {
         scratch.fails("scan --vcf a.vcf --ages ages --N 100 --out scan.tsv", &["cut short"]);
     }
 }
+
+/// Found by fuzzing.
+#[test]
+fn a_row_of_separators_alone_is_a_blank_row() {
+    let read = |content: &str| {
+        let path = Scratch::new();
+        clues::formats::read_samples(&path.write("samples", content), Default::default())
+    };
+    assert!(read("a<|\x1b\0|\n\n1\n|\n").is_err());
+    assert_eq!(read("5|0|1\n|\n9|1|0\n").unwrap(), read("5 0 1\n9 1 0\n").unwrap());
+}

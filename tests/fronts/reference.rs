@@ -16,7 +16,10 @@ fn locus(flags: &str) -> Locus {
         (Model::new(Sizes::constant(1.0).unwrap()), Evidence::default());
     for (flag, value) in flags.split("--").filter_map(|flag| flag.trim().split_once(' ')) {
         match flag {
-            "times" => evidence.trees = formats::read_times(&data.join(value)).unwrap(),
+            "times" => {
+                evidence.trees =
+                    formats::read_times(&data.join(value), &Default::default()).unwrap()
+            }
             "ancientSamps" | "ancientHaps" => evidence.samples.extend(
                 formats::read_samples(&data.join(value), SampleOptions::default()).unwrap(),
             ),

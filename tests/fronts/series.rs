@@ -202,3 +202,31 @@ fn a_few_copies_that_fall_together_are_neither_significant_nor_a_lead() {
     assert_close("a singleton's p-value", fits[2][3].min(1.0 / 11.0), 1.0 / 11.0, 1e-6);
     assert_eq!(rows(&scratch.read("fit_regions.tsv"))[0][3], "20");
 }
+
+/// Many loci get narrow passes, and no likelihoods far from their peaks. A few get every one in full.
+#[test]
+fn loci_fit_the_same_among_many() {
+    use rand::{RngExt, SeedableRng};
+    let rng = &mut rand_pcg::Pcg64::seed_from_u64(1);
+    // Steps from those of drift to ones that nothing explains.
+    let locus = |position: i32| {
+        let (mut count, step) = (rng.random_range(1..200), 2 << (position % 7));
+        let row = |generation: i32| {
+            count = (count + rng.random_range(-step..=step)).clamp(0, 200);
+            format!("1 {position} {generation} {count} 200\n")
+        };
+        [0, 10, 20, 40].map(row).concat()
+    };
+    let (scratch, loci): (_, Vec<String>) = (Scratch::new(), (1..=280).map(locus).collect());
+    let fits = |loci: &[String]| {
+        scratch.write("counts", format!("chrom pos generation count total\n{}", loci.concat()));
+        scratch.run("series --counts counts --N 5000 --start uniform --out fit");
+        let table = scratch.read("fit_loci.tsv");
+        let varying = rows(&table).into_iter().filter(|row| row[2] != "NA");
+        varying.map(|row| [2, 4, 6, 11, 12].map(|i| numbers(row[i])[0])).collect::<Vec<_>>()
+    };
+    let apart = loci.chunks(140).flat_map(fits);
+    for (among, alone) in fits(&loci).concat().into_iter().zip(apart.flatten()) {
+        assert_close("a figure", among, alone, 2e-3);
+    }
+}

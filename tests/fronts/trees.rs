@@ -43,7 +43,8 @@ fn every_format_gives_the_same_trees() {
     let scratch = files();
     scratch.run("convert --RelateSamples t.newick --DerivedFile derived --out P");
     assert_eq!(scratch.read("P_times.txt"), "30\n\n100,500\n10,1000\n90,400\n20,900\n");
-    let expected = clues::formats::read_times(&scratch.path("P_times.txt")).unwrap();
+    let expected =
+        clues::formats::read_times(&scratch.path("P_times.txt"), &Default::default()).unwrap();
     for options in
         ["trees=t.newick position=150", "trees=t.anc position=rs1", "trees=t.anc position=160"]
     {

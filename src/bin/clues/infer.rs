@@ -88,7 +88,7 @@ impl Infer {
         let mut model = self.model.model()?;
         model.frequency =
             self.frequency.as_deref().map_or(Ok(PresentFrequency::Unknown), str::parse)?;
-        let mut site = self.site()?;
+        let mut site = self.site(runtime)?;
         model.allele = site.variant.named_allele();
         let locus = Locus::new(model, std::mem::take(&mut site.evidence), runtime)?;
         let read = [
@@ -163,7 +163,7 @@ impl Infer {
         crate::print(format!("{fit}{site}{}", models.collect::<String>()))
     }
 
-    fn site(&self) -> Result<Site> {
+    fn site(&self, runtime: &Runtime) -> Result<Site> {
         let mut site = match self.source.is_empty() && self.position.is_none() {
             true => Site::default(),
             false => self.source.source()?.site(self.position.as_deref())?,
@@ -175,7 +175,7 @@ impl Infer {
                     "is for CLUES2's times; give any other trees with --trees, and not both",
                 ));
             }
-            site.evidence.trees.extend(formats::read_times(path)?);
+            site.evidence.trees.extend(formats::read_times(path, runtime)?);
         }
         for (paths, ploidy) in [(&self.ancient_samps, 2), (&self.ancient_haps, 1)] {
             let options = SampleOptions {

@@ -10,11 +10,11 @@ use std::path::{Path, PathBuf};
 use crate::error::require;
 use crate::formats::Outputs;
 use crate::formats::text::{Origin, Text, is_blank, is_comment, number, quoted, words};
-use crate::{Event, EventKind, GeneTree, Result};
+use crate::{Event, EventKind, GeneTree, Result, Runtime};
 
-pub fn read_times(path: &Path) -> Result<Vec<GeneTree>> {
+pub fn read_times(path: &Path, runtime: &Runtime) -> Result<Vec<GeneTree>> {
     let text = Text::read(path)?;
-    let lines = parse_lines(&text)?;
+    let lines = parse_lines(&text, runtime)?;
     let filled: Vec<&Line> = lines.iter().filter(|line| !line.times.is_empty()).collect();
     if filled.is_empty() {
         return Err(text.origin.error(None, "has no coalescence times"));
@@ -28,7 +28,12 @@ pub fn read_times(path: &Path) -> Result<Vec<GeneTree>> {
         };
         let read = |skip: usize| {
             let (ages, rest) = ages_from.split_at(skip);
-            trees(&text.origin, ages, &body(rest).into_iter().map(|i| rest[i]).collect::<Vec<_>>())
+            trees(
+                &text.origin,
+                ages,
+                &body(rest).into_iter().map(|i| rest[i]).collect::<Vec<_>>(),
+                runtime,
+            )
         };
         let outcome = match starts_with_ages(ages_from) {
             Some(true) => read(2),
@@ -106,7 +111,7 @@ struct Line {
     separator: Option<char>,
 }
 
-fn parse_lines(text: &Text) -> Result<Vec<Line>> {
+fn parse_lines(text: &Text, runtime: &Runtime) -> Result<Vec<Line>> {
     fn trim(line: &str) -> &str {
         line.trim_end_matches(|c: char| c.is_whitespace() || c == ',' || c == ';').trim_start()
     }
@@ -137,13 +142,13 @@ fn parse_lines(text: &Text) -> Result<Vec<Line>> {
     let separators: &[char] =
         if decimal_comma { &[';', '\t', ' '] } else { &[',', ';', '\t', ' '] };
 
-    let parse = |(line, content): (usize, &str)| {
+    let parse = |&(line, content): &(usize, &str)| {
         let error = |problem: String| text.origin.error(Some(line), problem);
         let separator = separators.iter().copied().find(|&c| trim(content).contains(c));
         let words = trim(content)
             .split(separator.unwrap_or(';'))
             .filter(|word| !(word.is_empty() && separator.is_none_or(char::is_whitespace)));
-        let time = |word: &str| match number(word.trim().trim_matches('"')) {
+        let unusual = |word: &str| match number(word.trim().trim_matches('"')) {
             _ if word.matches('"').count() == 1 => {
                 Err(error("has a comma within a number; write numbers without one".into()))
             }
@@ -153,6 +158,12 @@ fn parse_lines(text: &Text) -> Result<Vec<Line>> {
             }
             _ => Err(error(format!("{} is not a time in generations", quoted(word)))),
         };
+        let time = |word: &str| {
+            word.parse()
+                .ok()
+                .filter(|time: &f64| time.is_finite())
+                .map_or_else(|| unusual(word), Ok)
+        };
         let times = words.map(time).collect::<Result<_>>()?;
         Ok(Line {
             number: line,
@@ -160,7 +171,7 @@ fn parse_lines(text: &Text) -> Result<Vec<Line>> {
             separator: separator.or(content.contains(';').then_some(';')),
         })
     };
-    lines.into_iter().map(parse).collect()
+    runtime.map(&lines, |line| Ok(parse(line)))?.into_iter().collect()
 }
 
 /// Whether the first two lines are leaves' ages, if their separators tell.
@@ -180,13 +191,19 @@ fn starts_with_ages(lines: &[&Line]) -> Option<bool> {
     (head.iter().any(|line| line.separator == Some(';')) && !in_body(';')).then_some(true)
 }
 
-fn trees(origin: &Origin, ages: &[&Line], lines: &[&Line]) -> Result<Vec<GeneTree>> {
+fn trees(
+    origin: &Origin,
+    ages: &[&Line],
+    lines: &[&Line],
+    runtime: &Runtime,
+) -> Result<Vec<GeneTree>> {
     let used = lines.iter().rposition(|line| !line.times.is_empty()).map_or(0, |last| last + 1);
     if used == 0 {
         return Err(origin.error(None, "has leaves' ages, but no trees"));
     }
-    let mut trees: Vec<GeneTree> = Vec::new();
-    for pair in lines[..used.next_multiple_of(2).min(lines.len())].chunks(2) {
+    let pairs: Vec<_> = lines[..used.next_multiple_of(2).min(lines.len())].chunks(2).collect();
+    let leaves_in = |pair: &[&Line]| pair.iter().map(|line| line.times.len()).sum::<usize>() + 1;
+    let tree = |pair: &[&Line]| {
         let error = |problem: String| origin.error(Some(pair[0].number), problem);
         let [derived, ancestral] = pair else {
             return Err(error("these derived times have no line of ancestral times after them; is the file cut short?".into()));
@@ -198,12 +215,8 @@ fn trees(origin: &Origin, ages: &[&Line], lines: &[&Line]) -> Result<Vec<GeneTre
                 "is empty, but should hold a tree's derived times, ending with the join".into(),
             ));
         };
-        let leaves = derived.times.len() + ancestral.times.len() + 1;
-        if let Some(first) = trees
-            .first()
-            .map(|tree| tree.leaves().iter().sum::<usize>())
-            .filter(|&first| first != leaves)
-        {
+        let (leaves, first) = (leaves_in(pair), leaves_in(pairs[0]));
+        if leaves != first {
             return Err(error(format!(
                 "this line and the next make a tree of {leaves} leaves, but the first tree has {first}. \
                  Is a line cut short, or do ancient leaves' ages lack their semicolons?"
@@ -219,10 +232,8 @@ fn trees(origin: &Origin, ages: &[&Line], lines: &[&Line]) -> Result<Vec<GeneTre
             .chain([(ancestral, EventKind::AncestralCoalescence)]);
         let others = others
             .flat_map(|(line, kind)| line.times.iter().map(move |&time| Event { time, kind }));
-        trees.push(
-            GeneTree::new(derived.chain(others))
-                .map_err(|e| error(format!("in the tree on this line and the next, {e}")))?,
-        );
-    }
-    Ok(trees)
+        GeneTree::new(derived.chain(others))
+            .map_err(|e| error(format!("in the tree on this line and the next, {e}")))
+    };
+    runtime.map(&pairs, |pair| Ok(tree(pair)))?.into_iter().collect()
 }

@@ -14,7 +14,10 @@ use crate::boundary::reply;
 
 #[extendr]
 fn rust_read_times(path: &str) -> List {
-    reply(|| formats::read_times(Path::new(path)).map(|trees| tree_columns(&trees)))
+    reply(|| {
+        formats::read_times(Path::new(path), &clues::Runtime::default())
+            .map(|trees| tree_columns(&trees))
+    })
 }
 
 pub fn tree_columns(trees: &[GeneTree]) -> List {
