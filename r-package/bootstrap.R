@@ -1,5 +1,5 @@
-# A clone without symbolic links has small files in place of those to the Rust library. pkgbuild runs
-# this first, and puts copies there.
+# A clone without symbolic links has small files in place of those to the Rust library. pkgbuild
+# runs this first, and puts copies there.
 core <- file.path("src", "rust", "core")
 if (!dir.exists(file.path(core, "src"))) {
   unlink(file.path(core, c("src", "Cargo.toml")))

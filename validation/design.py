@@ -19,13 +19,13 @@ def p_value(leaves: int, folder: Path, seed: int) -> float:
 
 
 def run_power(folder: Path) -> list[Check]:
-    powers = [np.mean(repeat(400, partial(p_value, n), 400_000) < 0.05) for n in LEAVES]
+    powers = [float(np.mean(repeat(400, partial(p_value, n), 400_000) < 0.05)) for n in LEAVES]
     (axes,) = panels(1)
     axes.plot(LEAVES, powers, "o-")
     axes.set(xlabel="Leaves", ylabel="Power: right if it rises")
     plt.savefig(folder / "power.png", dpi=150)
     return [
-        Check(f"power with {leaves} leaves", float(power), 1, float(before) + 1e-9)
+        Check(f"power with {leaves} leaves", power, 1, before + 1e-9)
         for leaves, (before, power) in zip(LEAVES, pairwise([0.05, *powers]), strict=True)
     ]
 

@@ -42,7 +42,8 @@ def sample_times(times: Floats, parents: Integers, draws: int, seed: int) -> Flo
     """
     rng = np.random.default_rng(seed)
     mutations = rng.poisson(MUTATION * (np.take_along_axis(times, parents, 1) - times))
-    times, parents, mutations = (np.repeat(x, CHAINS, 0) for x in (times, parents, mutations))
+    times, parents = times.repeat(CHAINS, 0), parents.repeat(CHAINS, 0)
+    mutations = np.repeat(mutations, CHAINS, 0)
     rows, root = np.arange(len(times))[:, None], 2 * LEAVES - 2
     children = np.argsort(parents[:, :root], kind="stable").reshape(len(times), -1, 2)
 

@@ -34,7 +34,8 @@
 #' @param ages A file or data frame of samples and their ages, such as a `.anno`.
 #' @param generation_time Years in a generation, if the ages are years.
 #' @param ... The options below.
-#' @param id_column,age_column,age_sd_column,group_column The columns to use, if their names are unusual.
+#' @param id_column,age_column,age_sd_column,group_column The columns to use, if their names are
+#'   unusual.
 #' @return Trees are as from [clues_read_times()], and genotypes as from [clues_read_samples()]
 #'   with each `sample`'s name; both add the derived `allele` and the `other_allele`. Their
 #'   attributes give `notes` on how they were read,

@@ -47,7 +47,8 @@ impl Band {
                 .count();
             fed.clone()
         });
-        let (feeds, groups) = (feeds.collect(), vec![OnceLock::new(); tiles.len().div_ceil(GROUP)]);
+        let (feeds, groups) =
+            (feeds.collect(), tiles.chunks(GROUP).map(|_| OnceLock::new()).collect());
         Self { tiles, groups, feeds }
     }
 }

@@ -108,7 +108,12 @@ impl Chain {
         let free_start = model.frequency == PresentFrequency::Unknown && present_information == 0.0;
         let is_kept = stride > 1.0 && emissions.uncertain.len() * points < KEPT_PRODUCTS;
         Ok(Self {
-            products: vec![OnceLock::new(); if is_kept { emissions.uncertain.len() } else { 0 }],
+            products: emissions
+                .uncertain
+                .iter()
+                .filter(|_| is_kept)
+                .map(|_| OnceLock::new())
+                .collect(),
             depths: LADDER.map(|(_, depth)| depth + (timeline.steps() as f64).ln()),
             free_start: free_start && purpose != Purpose::Posterior,
             epochs: epochs.to_vec(),

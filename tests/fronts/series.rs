@@ -22,6 +22,12 @@ fn fits_of(counts: impl AsRef<[u8]>, meta: impl AsRef<[u8]>, flags: &str) -> Vec
 }
 
 #[test]
+fn remarks_may_follow_the_samples() {
+    let remarked = COUNTS.replace("\tc\n", "\tc\tRemarks\n").replace("30/40\n", "30/40\tchecked\n");
+    assert_eq!(fits_of(remarked, META, "--meta meta"), fits_of(COUNTS, META, "--meta meta"));
+}
+
+#[test]
 fn every_layout_gives_the_same_fits() {
     let clean = fits_of(COUNTS, META, "--meta meta");
     assert!(clean[0][0] > 0.1 && clean.len() == 2);

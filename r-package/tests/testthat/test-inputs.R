@@ -2,8 +2,10 @@ test_that("data frames give what their files give", {
   expected <- infer(times, list(genotypes, haplotypes))$estimates
   trees <- clues_read_times(times)
   mixed <- rbind(clues_read_samples(haplotypes), clues_read_samples(genotypes))
-  expect_equal(infer(trees[rev(seq_len(nrow(trees))), c("time", "event")], mixed)$estimates, expected)
-  expect_equal(infer(times, list(read.table(genotypes), read.table(haplotypes)))$estimates, expected)
+  reversed <- trees[rev(seq_len(nrow(trees))), c("time", "event")]
+  expect_equal(infer(reversed, mixed)$estimates, expected)
+  tables <- list(read.table(genotypes), read.table(haplotypes))
+  expect_equal(infer(times, tables)$estimates, expected)
   expect_equal(infer(times, c(genotypes, haplotypes))$estimates, expected)
 })
 
@@ -69,7 +71,8 @@ test_that("tibbles, factors and integers are taken like any other", {
   fancy <- tibble::tibble(
     chrom = factor("X"), generation = 10L * 0:2, count = c(5L, 9L, 20L), total = 40L
   )
-  expect_equal(clues_series(fancy, n_haploid = 500L)$loci, clues_series(counts, n_haploid = 500)$loci)
+  plain <- clues_series(counts, n_haploid = 500)
+  expect_equal(clues_series(fancy, n_haploid = 500L)$loci, plain$loci)
 })
 
 test_that("awkward names stay text, in results and in messages", {

@@ -93,6 +93,7 @@ test_that("trees and genotypes read apart are joined as when read together", {
   trees <- clues_read_trees(newick)
   apart <- clues_infer(trees, subset(clues_read_genotypes(calls, dates), TRUE), n_haploid = 500)
   expect_equal(together$inputs$samples$l0, c(1, 1))
-  expect_equal(apart[c("estimates", "allele", "inputs")], together[c("estimates", "allele", "inputs")])
+  parts <- c("estimates", "allele", "inputs")
+  expect_equal(apart[parts], together[parts])
   expect_equal(trees$time[trees$event == "join"], 500)
 })

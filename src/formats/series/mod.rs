@@ -7,6 +7,7 @@ mod tables;
 mod wide;
 
 use std::collections::HashSet;
+use std::ops::RangeInclusive;
 use std::path::{Path, PathBuf};
 
 use super::input::Lines;
@@ -65,6 +66,7 @@ pub fn read_counts(path: &Path, options: &CountOptions) -> Result<Series> {
 }
 
 /// The line above the first row of counts.
+#[derive(Clone)]
 struct Header {
     cells: Vec<String>,
     line: usize,
@@ -123,7 +125,7 @@ fn place(chrom: &str, position: &str) -> Parsed<Variant> {
 /// Adds a locus for the current line and each after it, which have `width` cells.
 fn read_loci(
     mut lines: Lines,
-    width: usize,
+    width: RangeInclusive<usize>,
     mut series: Series,
     header: Option<&Header>,
     parse: impl Fn(&[&str]) -> Parsed<(Variant, Vec<Count>)>,
@@ -132,10 +134,11 @@ fn read_loci(
     loop {
         let cells = cells(lines.line());
         if header.is_none_or(|header| header.cells != cells) {
-            if cells.len() != width {
+            if !width.contains(&cells.len()) {
                 return Err(lines.error(format!(
-                    "has {} columns, but should have {width}; is it cut short?",
-                    cells.len()
+                    "has {} columns, but should have {}; is it cut short?",
+                    cells.len(),
+                    width.end()
                 )));
             }
             let (variant, counts) = refuse_totals(cells[0])

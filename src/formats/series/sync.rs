@@ -51,7 +51,7 @@ pub fn read(lines: Lines, header: Option<Header>, options: &CountOptions) -> Res
     if series.samplings.iter().any(|sampling| sampling.pool.is_none()) {
         series.notes.push("No pool size was given, so each read counts as a haplotype of its own. That makes the population seem smaller.".into());
     }
-    read_loci(lines, width, series, header.as_ref(), |cells| {
+    read_loci(lines, width..=width, series, header.as_ref(), |cells| {
         if cells[1].contains('.') {
             return Err(format!("{} is not a base's position", quoted(cells[1])));
         }

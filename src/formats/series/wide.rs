@@ -22,12 +22,22 @@ pub fn read_sweeplink(
             "these counts need a table of their samples' generations and populations",
         )
     })?;
-    let header =
+    let mut header =
         header.ok_or_else(|| lines.error("needs a header above it that names the samples"))?;
-    let (samples, width) = (meta::read(path)?, cells(lines.line()).len());
+    let (samples, first, whole_header) = (meta::read(path)?, cells(lines.line()), header.clone());
     let named = header.cells.iter().skip_while(|cell| ["-", ""].contains(&cell.as_str())).count();
-    let width = if named < header.cells.len() { named + 2 } else { width };
-    let series = meta::series(meta::named(&samples, &header, width - 2, &lines)?, options.pool)?;
+    let width = if named < header.cells.len() { named + 2 } else { first.len() };
+    // Columns of remarks may follow the samples'.
+    let is_remark = |&(column, name): &(usize, &String)| {
+        first
+            .get(column)
+            .is_some_and(|cell| !is_missing(cell) && !cell.contains(|c: char| c.is_ascii_digit()))
+            && !samples.iter().any(|sample| sample.name.eq_ignore_ascii_case(name))
+    };
+    let used =
+        width - (3..width).rev().zip(header.cells.iter().rev()).take_while(is_remark).count();
+    header.cells.truncate(header.cells.len() - (width - used));
+    let series = meta::series(meta::named(&samples, &header, used - 2, &lines)?, options.pool)?;
     let count = |cell: &&str| match cell.split_once('/') {
         _ if is_missing(cell) => Ok([0, 0]),
         Some((copies, total)) => Ok([whole(copies)?, whole(total)?]),
@@ -36,8 +46,8 @@ pub fn read_sweeplink(
             quoted(cell)
         )),
     };
-    read_loci(lines, width, series, Some(&header), |cells| {
-        Ok((place(cells[0], cells[1])?, cells[2..].iter().map(count).collect::<Parsed<_>>()?))
+    read_loci(lines, used..=width, series, Some(&whole_header), |cells| {
+        Ok((place(cells[0], cells[1])?, cells[2..used].iter().map(count).collect::<Parsed<_>>()?))
     })
 }
 
@@ -64,7 +74,7 @@ pub fn read_diplo_locus(lines: Lines, options: &CountOptions) -> Result<Series> 
     let count = |pair: &[&str]| -> Parsed<Count> {
         if is_missing(pair[0]) { Ok([0, 0]) } else { Ok([whole(pair[0])?, whole(pair[1])?]) }
     };
-    read_loci(lines, width, series, None, |cells| {
+    read_loci(lines, width..=width, series, None, |cells| {
         let variant = Variant {
             chrom: cells[0].to_owned(),
             position: 1.0,
