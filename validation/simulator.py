@@ -65,6 +65,24 @@ def msprime_sweep(_: Path, seed: int) -> float:
     return float(np.minimum(ts.nodes_time, 1000).sum())
 
 
+def naive_sweep(_: Path, seed: int) -> float:
+    """From one copy forward, and then each lineage picks a parent in each generation."""
+    rng, copies = np.random.default_rng(seed), [1]
+    while copies[-1] < 0.6 * N_HAPLOID:
+        x = copies[-1] / N_HAPLOID
+        copies.append(rng.binomial(N_HAPLOID, x * (1.01 + 0.01 * x) / (1 + 0.02 * x)))
+        copies = copies if copies[-1] else [1]
+    derived = rng.binomial(LEAVES, 0.6)
+    ancestral, total = LEAVES - derived, 0
+    for carriers in [*copies[-2::-1], *[0] * 1000][:1000]:
+        total += derived + ancestral - 1
+        if not carriers:
+            derived, ancestral = 0, ancestral + derived
+        derived = len(set(rng.integers(max(carriers, 1), size=derived)))
+        ancestral = len(set(rng.integers(N_HAPLOID - carriers, size=ancestral)))
+    return total
+
+
 def distance(ours: Floats, theirs: Floats) -> float:
     both = np.concatenate([ours, theirs])
     shares = [np.searchsorted(np.sort(x), both, "right") / len(x) for x in (ours, theirs)]
@@ -119,5 +137,7 @@ def run(folder: Path) -> list[Check]:
         axes.set(xlabel=f"{name}: right if they overlap")
         axes.legend()
         checks.append(Check(f"{name}: distance from msprime's", distance(own, other), DISTANCE))
+    naive = distance(ours[:, -1], np.ravel(repeat(COUNT, naive_sweep, 920_000)))
+    checks.append(Check("a sweep's times: distance from a naive population's", naive, DISTANCE))
     plt.savefig(folder / "trees.png", dpi=150)
     return checks + theory(folder)
