@@ -39,8 +39,8 @@ DIPLO_LOCUS = (
 class Work:
     ours: str
     # CLUES2's flags, or diplo-locus's words.
-    theirs: str
-    target: int
+    theirs: str = ""
+    target: int | str = ""
     # The peer does one of so many sites.
     sites: int = 1
 
@@ -54,6 +54,7 @@ WORKS = {
     "trees_and_haplotypes": locus(
         f"{TREES} --popFreq 0.47 --ancientHaps data/lactase/haplotypes.txt"
     ),
+    "ten_times_the_trees": Work(f"infer {TREES} --popFreq 0.535".replace("data/lactase/", "")),
     "three_epochs": locus(EPOCHS),
     "scan": Work(
         "scan --vcf panel.vcf --ages panel.ages --N 30000 --tCutoff 536 --restart",
@@ -89,7 +90,7 @@ def theirs(words: str) -> float | None:
     if words == DIPLO_LOCUS:
         program = os.environ.get("DIPLOLOCUS")
         return seconds([program, *words.split()]) if program else None
-    if "CLUES2_DIR" not in os.environ:
+    if not words or "CLUES2_DIR" not in os.environ:
         return None
     script = Path(os.environ["CLUES2_DIR"]).resolve() / "inference.py"
     command = [
@@ -110,6 +111,8 @@ def prepare() -> None:
     FOLDER.mkdir(parents=True, exist_ok=True)
     (FOLDER / "data").unlink(missing_ok=True)
     (FOLDER / "data").symlink_to(Path(os.environ["CLUES_SHARED"]).resolve() / "data")
+    lines = (FOLDER / "data/lactase/times.txt").read_text().splitlines(keepends=True)
+    (FOLDER / "times.txt").write_text("".join(lines[:2] + 10 * lines[2:]))
     if not (FOLDER / "loci.meta").exists():
         like = FOLDER / "data/lactase/genotypes.txt"
         inputs.write_panel(FOLDER / "panel.vcf", FOLDER / "panel.ages", like)
@@ -129,7 +132,7 @@ def main() -> None:
         figures = (
             f"{peer:10.2f}{own:11.3g}{peer / own:8.0f}" if peer else f"{'':10}{own:11.3g}{'':8}"
         )
-        print(f"{name:22}{figures}{work.target:8}{one / two:10.2f}x", flush=True)
+        print(f"{name:22}{figures}{work.target:>8}{one / two:10.2f}x", flush=True)
 
 
 if __name__ == "__main__":
