@@ -30,7 +30,7 @@ EPOCHS = (
 COUNTS = "series --counts loci.counts --meta loci.meta"
 DIPLO_LOCUS = (
     "likelihood -i loci.diplo --sample_times 0,10,20,30,40,50,60,70,80,90 --Ne 10000 --u01 0 "
-    "--init uniform --fix_h 0.5 --linear_s2_range=-0.1875,0.1875,25 --get_off_grid_max --get_MLR "
+    "--init uniform --fix_h 0.5 --linear_s2_range=-0.1875,0.1875,24 --get_off_grid_max --get_MLR "
     "--get_chi2_pval -o peer"
 )
 
@@ -85,11 +85,21 @@ def ours(words: str, threads: int) -> float:
     return statistics.median(times)
 
 
+def answered(command: list[str]) -> float:
+    """A peer can give up with a status of 0, so it must have written something."""
+    for old in FOLDER.glob("peer*"):
+        old.unlink()
+    taken = seconds(command)
+    if not any(FOLDER.glob("peer*")):
+        sys.exit(f"No result came of: {' '.join(command)}")
+    return taken
+
+
 @cache
 def theirs(words: str) -> float | None:
     if words == DIPLO_LOCUS:
         program = os.environ.get("DIPLOLOCUS")
-        return seconds([program, *words.split()]) if program else None
+        return answered([program, *words.split()]) if program else None
     if not words or "CLUES2_DIR" not in os.environ:
         return None
     script = Path(os.environ["CLUES2_DIR"]).resolve() / "inference.py"
@@ -102,7 +112,7 @@ def theirs(words: str) -> float | None:
     ]
     # A short run first has numba compile all that the long one needs.
     seconds([*command, "--df", "20", "--sMax", "0.01"])
-    return seconds(command)
+    return answered(command)
 
 
 def prepare() -> None:

@@ -17,7 +17,7 @@ use crate::{Error, Evidence, GeneTree, Result, Runtime, Sample};
 /// A tree this far below the heaviest, in log weight, keeps its sketched term.
 const LIGHT: f64 = 7.0;
 /// At least so many trees are computed exactly, which shows how good the sketch is.
-const FEWEST_EXACT: usize = 4;
+const FEWEST_EXACT: usize = 2;
 /// The sketch's emissions are kept for each tree while they are no more than this in all.
 const KEPT_EMISSIONS: usize = 200_000;
 /// About so many of the latest terms are kept.
