@@ -11,7 +11,7 @@ use super::star::Star;
 use crate::stats::{self, Cholesky, OVERSHOOT, Summit};
 use crate::{Interval, Result};
 
-const RESAMPLES: usize = 100;
+const RESAMPLES: u64 = 100;
 /// The normal quantile for 95%.
 const Z: f64 = 1.959_963_984_540_054;
 
@@ -47,16 +47,17 @@ impl Locus {
         let (bound, count) = (self.model.s_max, best.at.len());
         let cloud = self.cloud(best, terms)?;
         let neutral = self.terms(&self.parameters.plain(0.0))?;
-        let rng = &mut rand_pcg::Pcg64::seed_from_u64(0);
-        let (centre, mut resampled) = (cloud.peak(&vec![1.0; terms.len()]).0, Vec::new());
-        for _ in 0..RESAMPLES {
-            let mut copies = vec![0.0; terms.len()];
+        let centre = cloud.peak(&vec![1.0; terms.len()]).0;
+        let top = neutral.iter().copied().fold(f64::MIN, f64::max);
+        let neutral: Array1<f64> =
+            neutral.iter().map(|term| (term - top).max(-700.0).exp()).collect();
+        let resampled = self.runtime.map(&(0..RESAMPLES).collect::<Vec<_>>(), |&seed| {
+            let (mut rng, mut copies) =
+                (rand_pcg::Pcg64::seed_from_u64(seed), vec![0.0; terms.len()]);
             (0..terms.len()).for_each(|_| copies[rng.random_range(0..terms.len())] += 1.0);
             let (peak, height) = cloud.peak(&copies);
-            let weighted: Vec<f64> =
-                neutral.iter().zip(&copies).map(|(term, n)| term + f64::ln(*n)).collect();
-            resampled.push((peak - &centre, height - stats::log_sum(&weighted)));
-        }
+            Ok((peak - &centre, height - neutral.dot(&ndarray::aview1(&copies)).ln()))
+        })?;
 
         let parameter = |i: usize| {
             let (shift, variance) =
