@@ -152,7 +152,10 @@ pub fn observe_with<S: Simd>(
 ) -> Block {
     let (scale, mut sum) = (Lanes::splat(simd, 1.0) / Lanes(simd, total), Lanes::splat(simd, 0.0));
     for_cells!(cell, at in shape, cuboid => {
-        let factor = Lanes(simd, factors[0][at[0]]) * Lanes(simd, factors[1][at[1]]) * Lanes(simd, factors[2][at[2]]);
+        let mut factor = Lanes(simd, factors[0][at[0]]);
+        if shape.stride(0) > 1 {
+            factor = factor * Lanes(simd, factors[1][at[1]]) * Lanes(simd, factors[2][at[2]]);
+        }
         let value = Lanes(simd, values[cell]).mul_add(scale, Lanes::splat(simd, FLOOR)) * factor;
         (values[cell], sum) = (value.1, sum + value);
     });
@@ -201,16 +204,21 @@ pub fn exponentiate_with<S: Simd>(
     logs: &mut [Block],
     depth: f64,
 ) -> (Block, Range<usize>) {
-    let (mut top, mut live) = (Lanes::splat(simd, f64::MIN), logs.len()..0);
+    let (mut top, mut live) = (Lanes::splat(simd, f64::MIN), 0..logs.len());
     for &log in logs.iter() {
         top = top.max(Lanes(simd, log));
     }
-    for (i, log) in logs.iter_mut().enumerate() {
-        let relative = (Lanes(simd, *log) - top).max(Lanes::splat(simd, -depth));
-        if relative.largest() > -depth {
-            live = live.start.min(i)..i + 1;
-        }
-        *log = relative.exp().1;
+    while !live.is_empty() && (Lanes(simd, logs[live.end - 1]) - top).largest() <= -depth {
+        live.end -= 1;
+    }
+    while !live.is_empty() && (Lanes(simd, logs[live.start]) - top).largest() <= -depth {
+        live.start += 1;
+    }
+    let least = Lanes::splat(simd, -depth);
+    logs[..live.start].fill(least.exp().1);
+    logs[live.end..].fill(least.exp().1);
+    for log in &mut logs[live.clone()] {
+        *log = (Lanes(simd, *log) - top).max(least).exp().1;
     }
     (top.1, live)
 }

@@ -28,7 +28,7 @@ pub use lanes::{Block, WIDTH};
 pub use rows::Rows;
 pub use states::{filter_states, gaussian_emissions};
 pub use tail::log_multiply;
-pub use window::{Scale, Window, Windows};
+pub use window::{Scale, View, Window, Windows};
 
 /// One side of a matrix whose entries are `exp(a.slope * b.slope + a.offset + b.offset)`,
 /// as binomial probabilities are. Slopes never decrease.

@@ -89,10 +89,10 @@ proptest! {
         let mut products = [Window::default(), Window::default()];
         multiply(&band, &input, &output, &vector, &mut products[0]);
         band::multiply_with(pulp::Scalar, &band, &input, &output, &vector, &mut products[1]);
-        for mut product in products {
+        for product in products {
             for j in 0..problem.outputs.len() {
                 let expected = problem.log_product(j).exp();
-                let found = product.get_mut(j).map_or(0.0, |value| *value);
+                let found = product.get(j).unwrap_or(0.0);
                 prop_assert!(close(found, expected, 1e-9 * expected + 1e-12));
             }
         }

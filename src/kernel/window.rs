@@ -63,22 +63,40 @@ impl Scale {
 }
 
 /// Consecutive blocks of a vector that is zero elsewhere.
-#[derive(Debug, Default)]
-pub struct Window {
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Window<B = Vec<Block>> {
     /// The index of the first block.
     pub first: usize,
-    pub blocks: Vec<Block>,
+    pub blocks: B,
 }
 
-impl Clone for Window {
-    fn clone(&self) -> Self {
-        Self { first: self.first, blocks: self.blocks.clone() }
+pub type View<'a> = Window<&'a [Block]>;
+
+impl<B: AsRef<[Block]>> Window<B> {
+    pub fn view(&self) -> View<'_> {
+        Window { first: self.first, blocks: self.blocks.as_ref() }
     }
 
-    /// Keeps its allocation, as a derived one would not.
-    fn clone_from(&mut self, other: &Self) {
-        self.first = other.first;
-        self.blocks.clone_from(&other.blocks);
+    pub fn block_range(&self) -> Range<usize> {
+        self.first..self.first + self.blocks.as_ref().len()
+    }
+
+    pub fn states(&self) -> Range<usize> {
+        self.first * WIDTH..self.block_range().end * WIDTH
+    }
+
+    #[inline(always)]
+    pub fn values(&self) -> &[f64] {
+        Block::flat(self.blocks.as_ref())
+    }
+
+    /// Each state with its value.
+    pub fn iter(&self) -> impl Iterator<Item = (usize, f64)> {
+        self.states().zip(self.values().iter().copied())
+    }
+
+    pub fn get(&self, state: usize) -> Option<f64> {
+        self.values().get(state.checked_sub(self.first * WIDTH)?).copied()
     }
 }
 
@@ -88,26 +106,14 @@ impl Window {
         Self { first: 0, blocks }
     }
 
-    pub fn block_range(&self) -> Range<usize> {
-        self.first..self.first + self.blocks.len()
-    }
-
-    pub fn states(&self) -> Range<usize> {
-        self.first * WIDTH..(self.first + self.blocks.len()) * WIDTH
-    }
-
-    #[inline(always)]
-    pub fn values(&self) -> &[f64] {
-        Block::flat(&self.blocks)
+    /// Becomes a copy of `other`, in its own allocation.
+    pub fn assign(&mut self, other: View) {
+        self.first = other.first;
+        other.blocks.clone_into(&mut self.blocks);
     }
 
     pub fn values_mut(&mut self) -> &mut [f64] {
         Block::flat_mut(&mut self.blocks)
-    }
-
-    /// Each state with its value.
-    pub fn iter(&self) -> impl Iterator<Item = (usize, f64)> {
-        self.states().zip(self.values().iter().copied())
     }
 
     pub fn get_mut(&mut self, state: usize) -> Option<&mut f64> {
@@ -137,7 +143,7 @@ impl Window {
     }
 
     /// Adds `weight` times another window of plain values.
-    pub fn add(&mut self, other: &Self, weight: f64) {
+    pub fn add(&mut self, other: View, weight: f64) {
         self.cover(other.block_range(), Scale::Plain);
         let offset = (other.first - self.first) * WIDTH;
         combine(&mut self.values_mut()[offset..], other.values(), |sum, value| {
@@ -146,7 +152,7 @@ impl Window {
     }
 
     /// Plain values over `other`'s, which are on this `scale`, as the result is; zero where those are.
-    pub fn divide(&mut self, other: &Self, scale: Scale) {
+    pub fn divide(&mut self, other: View, scale: Scale) {
         match scale {
             Scale::Plain => {
                 self.combine(other, |a, b| if b >= f64::MIN_POSITIVE { a / b } else { 0.0 })
@@ -158,7 +164,7 @@ impl Window {
     }
 
     /// The plain products of two windows on this `scale`.
-    pub fn multiply(&mut self, other: &Self, scale: Scale) {
+    pub fn multiply(&mut self, other: View, scale: Scale) {
         match scale {
             Scale::Plain => self.combine(other, |a, b| a * b),
             Scale::Log => self.combine(other, |a, b| (a + b).exp()),
@@ -166,7 +172,7 @@ impl Window {
     }
 
     /// Replaces each value by `f` of it and `other`'s, shrinking to where both are live.
-    pub fn combine(&mut self, other: &Self, f: impl Fn(f64, f64) -> f64) {
+    pub fn combine(&mut self, other: View, f: impl Fn(f64, f64) -> f64) {
         let start = self.first.max(other.first);
         let end = self.block_range().end.min(other.block_range().end);
         if start >= end {
@@ -213,12 +219,9 @@ impl Windows {
         self.places.clear();
     }
 
-    /// Copies one into `window`.
-    pub fn load(&self, index: usize, window: &mut Window) {
+    pub fn get(&self, index: usize) -> View<'_> {
         let (first, place) = &self.places[index];
-        window.first = *first;
-        window.blocks.clear();
-        window.blocks.extend_from_slice(&self.blocks[place.clone()]);
+        Window { first: *first, blocks: &self.blocks[place.clone()] }
     }
 
     pub fn count(&self) -> usize {

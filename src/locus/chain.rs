@@ -73,7 +73,13 @@ impl Chain {
         let emissions = Emissions::new(&timeline, model.frequency, &evidence.samples);
         let first =
             emissions.of(&timeline, Observed { tree: evidence.trees.first(), samples: true });
-        let (precisions, present_information) = precisions(&timeline, &first, &emissions.alleles);
+        // A posterior can bear the error that a search cannot, for a smaller grid.
+        let fineness = match purpose {
+            Purpose::Posterior => Grid::fineness(CLOSE / timeline.steps() as f64),
+            _ => 1.0,
+        };
+        let (precisions, present_information) =
+            precisions(&timeline, &first, &emissions.alleles, fineness);
         drop(first);
         let shapes = || {
             timeline
@@ -145,14 +151,20 @@ impl Chain {
     }
 }
 
-/// The precision, in `2 asin(sqrt(x))`, that each span's grid must resolve: that of its drift,
-/// or more where the evidence is sharper. Also the information in the present's own evidence.
-fn precisions(timeline: &Timeline, emissions: &[Emission], alleles: &[f64]) -> (Vec<f64>, f64) {
+/// The precision, in `2 asin(sqrt(x))`, that each span's grid must resolve: `fineness` times that of
+/// its drift, or more where the evidence is sharper. Also the information in the present's own evidence.
+fn precisions(
+    timeline: &Timeline,
+    emissions: &[Emission],
+    alleles: &[f64],
+    fineness: f64,
+) -> (Vec<f64>, f64) {
     let information = |node: usize| {
         let [a, b, c, d] = emissions.get(node).map_or([0.0; 4], |emission| emission.coefficients);
         alleles[node] + a.abs() + b.abs() + 2.0 * ((-c).sqrt() + (-d).sqrt()).powi(2)
     };
-    let mut precisions: Vec<f64> = timeline.spans.iter().map(|span| span.step_size()).collect();
+    let mut precisions: Vec<f64> =
+        timeline.spans.iter().map(|span| fineness * span.step_size()).collect();
     // What the older evidence says of a node, blurred by the drift in between.
     let mut older = 0.0;
     for (step, &span) in timeline.span_of.iter().enumerate().rev() {
@@ -225,7 +237,7 @@ impl Process<'_> {
     pub fn forward_rung(&self, emissions: &[Emission]) -> Result<Rung> {
         for rung in 0..LADDER.len() {
             let forward = self.forward(emissions, self.reach(rung), |_, _| Ok(()))?;
-            if (forward - self.backward(emissions, self.reach(rung + 1))?).abs() < CLOSE / 10.0 {
+            if (forward - self.backward(emissions, self.reach(rung + 1))?).abs() < CLOSE {
                 return Ok(rung);
             }
         }

@@ -310,10 +310,10 @@ impl Locus {
         if self.is_monomorphic() {
             return Ok(vec![whole; self.parameters.count()]);
         }
-        // A likeness is mended along its axes alone, which an interval's end may lie between.
-        let is_rough = self.parameters.count() > 1 && self.terrain()?.likeness.is_some();
+        let likeness = self.terrain()?.likeness.as_ref();
         let error = |at: &[f64]| {
-            Ok(if is_rough { self.height(at)? - self.nearby_height(at)? } else { 0.0 })
+            let is_doubtful = likeness.is_some_and(|likeness| likeness.is_doubtful(at));
+            Ok(if is_doubtful { self.height(at)? - self.nearby_height(at)? } else { 0.0 })
         };
         self.surface(&|at| self.nearby_height(at)).intervals(self.summits()?, level, error)
     }

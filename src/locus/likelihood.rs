@@ -18,6 +18,8 @@ use crate::{Error, Evidence, GeneTree, Result, Runtime, Sample};
 const LIGHT: f64 = 7.0;
 /// At least so many trees are computed exactly, which shows how good the sketch is.
 const FEWEST_EXACT: usize = 2;
+/// For a mixture, no more than so many. Where more carry weight, the sketch's errors average out.
+const MIXED_EXACTLY: usize = 8;
 /// The sketch's emissions are kept for each tree while they are no more than this in all.
 const KEPT_EMISSIONS: usize = 200_000;
 /// About so many of the latest terms are kept.
@@ -162,12 +164,18 @@ impl Locus {
     /// `ln P(tree, samples | s) - ln P(tree | 0)` for each draw.
     pub(super) fn terms(&self, place: &[f64]) -> Result<Vec<f64>> {
         let forces = self.parameters.forces(place);
-        self.terms.try_get(&forces, || self.fresh_terms(&forces))
+        self.terms.try_get(&forces, || self.fresh_terms(&forces, LIGHT, usize::MAX))
+    }
+
+    /// [`Locus::terms`] as nearly as the weights of a mixture need them.
+    pub(super) fn mixing_terms(&self, place: &[f64]) -> Result<Vec<f64>> {
+        self.fresh_terms(&self.parameters.forces(place), LIGHT / 2.0, MIXED_EXACTLY)
     }
 
     /// Most of many trees weigh nothing. They are computed exactly from the heaviest down, until
-    /// the rest would be light even if the sketch erred twice as much as it has been seen to.
-    fn fresh_terms(&self, forces: &Forces) -> Result<Vec<f64>> {
+    /// the rest would be `depth` lighter even if the sketch erred twice as much as it has been seen to,
+    /// or the `most` are done.
+    fn fresh_terms(&self, forces: &Forces, depth: f64, most: usize) -> Result<Vec<f64>> {
         let (selected, neutral) = (self.processes(forces), self.processes(&forces.neutralised()));
         let exact = |draw: &Draw| self.exact_term(draw, &selected, &neutral);
         if self.is_unity(forces) {
@@ -191,8 +199,8 @@ impl Locus {
             }
             bias = errors.iter().sum::<f64>() / errors.len() as f64;
             let doubt = errors.iter().map(|error| 2.0 * (error - bias).abs()).fold(0.0, f64::max);
-            (batch, light) = light
-                .split_at(light.partition_point(|&i| terms[i] + bias + doubt > heaviest - LIGHT));
+            let heavy = light.partition_point(|&i| terms[i] + bias + doubt > heaviest - depth);
+            (batch, light) = light.split_at(heavy.min(most - errors.len()));
         }
         light.iter().for_each(|&i| terms[i] += bias);
         Ok(terms)

@@ -18,6 +18,8 @@ const IGNORED: f64 = 14.0;
 const SHIFT: f64 = 0.8;
 /// The most that it may bend an arm, in log-likelihood: with one parameter, and with more.
 const BEND: [f64; 2] = [0.25, 0.1];
+/// A change in the mending that is too small to be much mistaken.
+const SLIGHT: f64 = 0.03;
 /// A polynomial stands for the sketch if one node fewer would predict the last to within this.
 const SMOOTH: f64 = 0.15;
 
@@ -143,6 +145,16 @@ impl Likeness {
 
     pub fn height(&self, locus: &Locus, sketch: &Chain, place: &[f64]) -> Result<f64> {
         Ok(self.rough.height(locus, sketch, place)? + self.mending(place))
+    }
+
+    /// Whether a place needs checking on the chain: it lies between the axes, or the star is lopsided,
+    /// or the mending changes much between there and where it was measured.
+    pub fn is_doubtful(&self, place: &[f64]) -> bool {
+        let [[slope, bend]] = self.terms[..] else { return true };
+        let (offset, [(low, _), (high, _)]) = (self.star.offsets(place)[0], &self.star.arms[0]);
+        let arm = if offset > 0.0 { high } else { low };
+        !(0.5..2.0).contains(&(-low / high))
+            || (slope.abs() + (bend * arm).abs()) * (offset - arm).abs() > SLIGHT
     }
 
     fn mending(&self, place: &[f64]) -> f64 {

@@ -58,12 +58,12 @@ impl Process<'_> {
         let [mut density, mut unit, mut chances] = <[Window; 3]>::default();
         for (node, &(log_unit, ends)) in filtered.logs.iter().enumerate().rev() {
             let (grid, is_oldest) = (self.chain.grid(node), node + 1 == filtered.logs.len());
-            filtered.inner.load(node, &mut density);
+            density.assign(filtered.inner.get(node));
             if !is_oldest {
                 unit.blocks.clear();
                 unit.set(state, scale.encode(1.0), scale);
                 self.transition(node).apply(Direction::Backward, level, &unit, &mut chances);
-                density.combine(&chances, |density, chance| scale.times(density, chance));
+                density.combine(chances.view(), |density, chance| scale.times(density, chance));
             }
             let inner = density
                 .iter()

@@ -8,7 +8,7 @@ use crate::stats::log_add;
 use crate::wright_fisher::Direction;
 use crate::{Error, Result, limits};
 
-/// States with less than this share of the likeliest one's probability are dropped.
+/// Loss and fixation are left out where they are less probable than this.
 const NEGLIGIBLE: f64 = 1e-9;
 /// The most of the posterior that may be lost on the way to the present.
 const LEAK: f64 = 2e-4;
@@ -74,25 +74,25 @@ impl Process<'_> {
         posteriors.clear();
         let scale = filtered.reach.scale();
         let (mut inner, mut ends) = (Window::default(), [0.0; 2]);
-        let (mut filter, mut other) = (Window::default(), Window::default());
+        let mut other = Window::default();
         for (node, &(log_unit, filter_ends)) in filtered.logs.iter().enumerate().rev() {
-            filtered.inner.load(node, &mut filter);
+            let filter = filtered.inner.get(node);
             if posteriors.count() == 0 {
-                inner.clone_from(&filter);
+                inner.assign(filter);
                 let posterior = |value: f64| {
                     (scale.decode_log(value) + log_unit - filtered.log_likelihood).exp()
                 };
                 inner.values_mut().iter_mut().for_each(|value| *value = posterior(*value));
                 ends = filter_ends.map(|end| (end - filtered.log_likelihood).exp());
             } else {
-                filtered.predicted.load(node + 1, &mut other);
+                let predicted = filtered.predicted.get(node + 1);
                 for (i, state) in self.chain.grid(node + 1).ends().into_iter().enumerate() {
                     if ends[i] < NEGLIGIBLE * NEGLIGIBLE {
                         continue;
                     }
                     // Of the mass at an end, some has just arrived and the rest was there.
                     let arrived =
-                        other.get_mut(state).map_or(f64::NEG_INFINITY, |p| scale.decode_log(*p))
+                        predicted.get(state).map_or(f64::NEG_INFINITY, |p| scale.decode_log(p))
                             + log_unit;
                     if arrived.is_finite() {
                         let share = (arrived - log_add(arrived, filter_ends[i])).exp();
@@ -100,13 +100,13 @@ impl Process<'_> {
                         ends[i] *= 1.0 - share;
                     }
                 }
-                inner.divide(&other, scale);
+                inner.divide(predicted, scale);
                 self.transition(node).apply(Direction::Backward, level, &inner, &mut other);
                 std::mem::swap(&mut inner, &mut other);
-                inner.multiply(&filter, scale);
+                inner.multiply(filter, scale);
             }
-            inner.prune(NEGLIGIBLE);
-            other.clone_from(&inner);
+            inner.prune(LEAK / 4.0 / filtered.logs.len() as f64);
+            other.assign(inner.view());
             for (state, p) in
                 self.chain.grid(node).ends().into_iter().zip(ends).filter(|end| end.1 > NEGLIGIBLE)
             {

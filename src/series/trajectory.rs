@@ -50,7 +50,7 @@ impl Diffusion {
                 let mut mixture = vec![Window::default(); space.times.len()];
                 for (part, (_, weight)) in parts.iter().zip(&selections) {
                     mixture.iter_mut().zip(part).for_each(|(sum, marginals)| {
-                        sum.add(&Window::new(&marginals[index], Scale::Plain), *weight)
+                        sum.add(Window::new(&marginals[index], Scale::Plain).view(), *weight)
                     });
                 }
                 // A fixed start has a grid of its own, as a known present frequency does.

@@ -50,10 +50,11 @@ impl Curve<'_> {
             (0..self.nodes.len()).max_by(|&a, &b| favoured(a).total_cmp(&favoured(b))).unwrap_or(0);
         let (quartic, node) = (self.around(best), self.nodes[best]);
         let uphill = if quartic.at(node)[1] > 0.0 { best + 1 } else { best.wrapping_sub(1) };
+        let rise = |x: f64, way: f64| [1, 2].map(|order| way * quartic.at(x)[order]);
         let x = self
             .nodes
             .get(uphill)
-            .map_or(node, |&next| crossing(|x| quartic.at(x)[1] * (next - node), node, next));
+            .map_or(node, |&next| crossing(|x| rise(x, next - node), node, next));
         let x = if quartic.at(x)[0] > self.heights[best] + 1e-6 { x } else { node };
         (x, quartic.at(x)[0], -quartic.at(x)[2])
     }
@@ -67,7 +68,7 @@ impl Curve<'_> {
         let end = |inside: f64, outside: usize| match self.nodes.get(outside) {
             Some(&node) => {
                 let quartic = self.around(if node > inside { outside - 1 } else { outside + 1 });
-                crossing(|x| quartic.at(x)[0] - level, inside, node)
+                crossing(|x| [quartic.at(x)[0] - level, quartic.at(x)[1]], inside, node)
             }
             None => inside,
         };
@@ -86,23 +87,19 @@ impl Curve<'_> {
     }
 }
 
-/// Where `f` stops being positive, on the way from `inside` to `outside`.
-fn crossing(f: impl Fn(f64) -> f64, mut inside: f64, mut outside: f64) -> f64 {
-    for _ in 0..9 {
-        let middle = (inside + outside) / 2.0;
-        *(if f(middle) > 0.0 { &mut inside } else { &mut outside }) = middle;
-    }
-    // So short a stretch is straight.
-    match (f(inside), f(outside)) {
-        (high, low) if high > 0.0 && low <= 0.0 => {
-            inside + (outside - inside) * high / (high - low)
-        }
-        (high, _) => {
-            if high > 0.0 {
-                outside
-            } else {
-                inside
-            }
+/// Where `f`, which also gives its slope, stops being positive on the way from `inside` to `outside`.
+fn crossing(f: impl Fn(f64) -> [f64; 2], mut inside: f64, mut outside: f64) -> f64 {
+    let (mut x, close) = ((inside + outside) / 2.0, 1e-4 * (outside - inside).abs());
+    // Newton's method, or bisection where that would leave the bracket.
+    for _ in 0..30 {
+        let [value, slope] = f(x);
+        *(if value > 0.0 { &mut inside } else { &mut outside }) = x;
+        let next = x - value / slope;
+        if !(inside.min(outside)..=inside.max(outside)).contains(&next) {
+            x = (inside + outside) / 2.0;
+        } else if (next - std::mem::replace(&mut x, next)).abs() < close {
+            break;
         }
     }
+    x
 }

@@ -20,6 +20,7 @@ pub(crate) use linear::{Cholesky, covariance, definite};
 pub(crate) use mcmc::{Target, diagnose};
 pub(crate) use pareto::pareto_k;
 pub use profile::Interval;
+pub use quadrature::Quadrature;
 pub(crate) use response::refine;
 
 use crate::{Result, Runtime};

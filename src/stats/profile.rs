@@ -43,13 +43,14 @@ impl Surface<'_> {
         let ends = self.runtime.map(&ends, |&(i, side)| {
             let accepted = summits.iter().filter(|summit| top - summit.height < z * z / 2.0);
             let outermost = accepted.max_by(|a, b| (side * a.at[i]).total_cmp(&(side * b.at[i])));
-            let descend =
-                |top: f64| self.descend(outermost.unwrap_or(&summits[0]), top, i, side, z);
-            let (end, place) = descend(top)?;
-            match error(&place)? {
-                error if error.abs() > 0.01 => Ok(descend(top - error)?.0),
-                _ => Ok(end),
-            }
+            let start = outermost.unwrap_or(&summits[0]);
+            let (end, place) = self.descend(start, top, i, side, z)?;
+            let mended = |at: &[f64]| Ok((self.height)(at)? + error(at)?);
+            Ok(match error(&place)? {
+                error if error.abs() < 0.01 => end,
+                error if error.abs() < 0.1 => self.descend(start, top - error, i, side, z)?.0,
+                _ => Surface { height: &mended, ..*self }.descend(start, top, i, side, z)?.0,
+            })
         })?;
         Ok(ends.chunks(2).map(|pair| Interval { lower: pair[0], upper: pair[1] }).collect())
     }
@@ -100,7 +101,9 @@ impl Surface<'_> {
 
             let secant = distance + (z - fall) * (distance - last.0) / (fall - last.1);
             let close = 0.03 * se.min(distance / z);
-            if (secant - distance).abs() < close && (fall - z).abs() < 0.1 {
+            // A secant from afar misjudges a cliff.
+            let slack = if last.0 == 0.0 || (last.1 - z).abs() < 0.4 { 0.1 } else { 0.01 };
+            if (secant - distance).abs() < close && (fall - z).abs() < slack {
                 return Ok((place(secant), here.at));
             }
             last = (distance, fall);

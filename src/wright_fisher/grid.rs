@@ -90,6 +90,11 @@ impl Grid {
         Self { size, frequencies, widths, axis: Axis::new(&counts, &offsets), features: Vec::new() }
     }
 
+    /// The precision, over the size, at which the trapezoid rule errs by this much in a step.
+    pub fn fineness(error: f64) -> f64 {
+        ((2.0 / error).ln() / (2.0 * PI * PI)).min(1.0)
+    }
+
     /// One less than the number of points that [`Grid::new`] gives.
     pub fn intervals(size: f64, precision: f64) -> usize {
         // The widest cell, in the middle, is 1 + surplus * pi / (2 * turning) copies.

@@ -1,3 +1,5 @@
+use std::ops::Range;
+
 use clues::{Averaging, Locus};
 use proptest::prelude::*;
 
@@ -21,25 +23,60 @@ fn height(locus: &Locus, s: &[f64]) -> f64 {
     locus.log_likelihood(s).unwrap()
 }
 
+/// Against the trajectories at `points`, each weighted by its likelihood.
+fn assert_averaged(locus: &Locus, points: Vec<Vec<f64>>, tolerance: f64) {
+    let heights: Vec<f64> = points.iter().map(|s| height(locus, s)).collect();
+    let total = twin::log_sum(heights.clone());
+    let mut expected = vec![0.0; locus.cutoff() + 1];
+    for (s, height) in points.iter().zip(heights).filter(|(_, height)| *height > total - 12.0) {
+        let means = locus.trajectory(Averaging::Fixed(s)).unwrap().mean();
+        expected.iter_mut().zip(means).for_each(|(sum, x)| *sum += (height - total).exp() * x);
+    }
+    let found = locus.trajectory(Averaging::Likelihood).unwrap().mean();
+    found
+        .into_iter()
+        .zip(expected)
+        .for_each(|(found, expected)| assert_close(found, expected, tolerance));
+}
+
+fn check_one_epoch(seed: u64) -> Result<(), TestCaseError> {
+    let case = Recipe { sizes: 100.0..1e5, cutoffs: 20..400, trees: 0..3, epochs: 1..2 }.cook(seed);
+    let Some(locus) = case.locus(1) else { return Ok(()) };
+    let (fit, bound) = (locus.fit().unwrap(), case.model.s_max);
+    let epoch = &fit.epochs[0].s;
+    prop_assume!(!fit.diagnostics.monomorphic);
+    prop_assert!(fit.diagnostics.converged);
+    prop_assert!(fit.log_likelihood > brute_maximum(bound, |s| height(&locus, &[s])) - 2e-3);
+    assert_close(fit.log_lr, fit.log_likelihood - height(&locus, &[0.0]), 1e-9);
+    for end in [epoch.interval.lower, epoch.interval.upper] {
+        let fall = fit.log_likelihood - height(&locus, &[end]);
+        prop_assert!(fall < 1.95 && (end.abs() == bound || fall > 1.89), "falls by {fall}");
+    }
+    let mut outside =
+        steps(bound, 20).filter(|&s| s < epoch.interval.lower || s > epoch.interval.upper);
+    prop_assert!(outside.all(|s| height(&locus, &[s]) < fit.log_likelihood - 1.89));
+    Ok(())
+}
+
+fn check_averaged_trajectory(seed: u64, epochs: Range<usize>) -> Result<(), TestCaseError> {
+    let case = Recipe { sizes: 500.0..2e4, cutoffs: 40..120, trees: 0..2, epochs }.cook(seed);
+    let Some(locus) = case.locus(1) else { return Ok(()) };
+    let bound = case.model.s_max;
+    let middles = |count: i32| steps(bound, 2 * count).skip(1).step_by(2);
+    let (points, tolerance): (Vec<Vec<f64>>, f64) = match case.s.len() {
+        1 => (middles(40).map(|s| vec![s]).collect(), 1e-3),
+        _ => (middles(12).flat_map(|a| middles(12).map(move |b| vec![a, b])).collect(), 0.005),
+    };
+    assert_averaged(&locus, points, tolerance);
+    Ok(())
+}
+
 proptest! {
     #![proptest_config(seeded(40))]
 
     #[test]
     fn one_epoch_finds_the_global_maximum(seed: u64) {
-        let case = Recipe { sizes: 100.0..1e5, cutoffs: 20..400, trees: 0..3, epochs: 1..2 }.cook(seed);
-        let Some(locus) = case.locus(1) else { return Ok(()) };
-        let (fit, bound) = (locus.fit().unwrap(), case.model.s_max);
-        let epoch = &fit.epochs[0].s;
-        prop_assume!(!fit.diagnostics.monomorphic);
-        prop_assert!(fit.diagnostics.converged);
-        prop_assert!(fit.log_likelihood > brute_maximum(bound, |s| height(&locus, &[s])) - 2e-3);
-        assert_close(fit.log_lr, fit.log_likelihood - height(&locus, &[0.0]), 1e-9);
-        for end in [epoch.interval.lower, epoch.interval.upper] {
-            let fall = fit.log_likelihood - height(&locus, &[end]);
-            prop_assert!(fall < 1.95 && (end.abs() == bound || fall > 1.89), "falls by {fall}");
-        }
-        let mut outside = steps(bound, 20).filter(|&s| s < epoch.interval.lower || s > epoch.interval.upper);
-        prop_assert!(outside.all(|s| height(&locus, &[s]) < fit.log_likelihood - 1.89));
+        check_one_epoch(seed)?;
     }
 }
 
@@ -73,22 +110,31 @@ proptest! {
 
     #[test]
     fn trajectory_is_averaged_over_the_likelihood(seed: u64) {
-        let case = Recipe { sizes: 500.0..2e4, cutoffs: 40..120, trees: 0..2, epochs: 1..3 }.cook(seed);
-        let Some(locus) = case.locus(1) else { return Ok(()) };
-        let bound = case.model.s_max;
-        let middles = |count: i32| steps(bound, 2 * count).skip(1).step_by(2);
-        let (points, tolerance): (Vec<Vec<f64>>, f64) = match case.s.len() {
-            1 => (middles(40).map(|s| vec![s]).collect(), 1e-3),
-            _ => (middles(12).flat_map(|a| middles(12).map(move |b| vec![a, b])).collect(), 0.02),
-        };
-        let heights: Vec<f64> = points.iter().map(|s| height(&locus, s)).collect();
-        let total = twin::log_sum(heights.clone());
-        let mut expected = vec![0.0; locus.cutoff() + 1];
-        for (s, height) in points.iter().zip(heights).filter(|(_, height)| *height > total - 12.0) {
-            let means = locus.trajectory(Averaging::Fixed(s)).unwrap().mean();
-            expected.iter_mut().zip(means).for_each(|(sum, x)| *sum += (height - total).exp() * x);
-        }
-        let found = locus.trajectory(Averaging::Likelihood).unwrap().mean();
-        found.into_iter().zip(expected).for_each(|(found, expected)| assert_close(found, expected, tolerance));
+        check_averaged_trajectory(seed, 1..3)?;
+    }
+}
+
+#[test]
+fn intervals_end_in_the_right_place_on_lopsided_peaks_and_cliffs() {
+    for seed in [589, 1747, 467613920891825301, 4548809224117627725] {
+        check_one_epoch(seed).unwrap();
+    }
+}
+
+#[test]
+fn trajectory_is_averaged_over_a_plateau_with_its_summit_in_a_corner() {
+    for seed in [17, 33, 51, 4548809224117627725] {
+        check_averaged_trajectory(seed, 2..3).unwrap();
+    }
+}
+
+#[test]
+fn trajectory_is_mixed_over_many_trees_by_their_weights() {
+    for seed in 0..6 {
+        let case =
+            Recipe { sizes: 2e3..2e4, cutoffs: 100..200, trees: 6..12, epochs: 1..2 }.cook(seed);
+        let Some(locus) = case.locus(1) else { continue };
+        let points = steps(case.model.s_max, 80).skip(1).step_by(2).map(|s| vec![s]).collect();
+        assert_averaged(&locus, points, 2e-3);
     }
 }
