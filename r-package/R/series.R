@@ -6,8 +6,9 @@
 #'
 #' @inheritParams clues_scan
 #' @param data A long data frame with the columns `generation` (forward in time), `count` and
-#'   `total`, and any of `chrom`, `pos` and `population`. Or a file: such a table, SweepLink's or
-#'   diplo-locus's counts, or a PoPoolation2 sync file. Or a [clues_simulate()].
+#'   `total`, and any of `chrom`, `pos`, `id`, `allele`, `population`, `replicate` and `pool_haploid`
+#'   or `pool_diploid`. Or a file: such a table, SweepLink's or diplo-locus's counts, or a
+#'   PoPoolation2 sync file. Or a [clues_simulate()], whose loci are unlinked.
 #' @param meta For a file: each sample's name, generation and population, in a file of its own.
 #' @param genotypes,ages In place of `data`, as in [clues_sources].
 #' @param n_haploid,n_diploid Fixes the size: one for all the populations, or a named one for
@@ -23,7 +24,8 @@
 #'   and those in [clues_sources].
 #' @param threads The number of threads; 0 is one for each core.
 #' @return A list of class `clues_series`, with the data frames `loci`, `regions`, `parameters` and
-#'   `draws`, and any `notes`. See [plot.clues_series()] and [clues_series_trajectory()].
+#'   `draws`, and any `notes`. See [summary.clues_series()], [plot.clues_series()] and
+#'   [clues_series_trajectory()].
 #' @examples
 #' counts <- data.frame(generation = 10 * 0:4, count = c(10, 19, 33, 41, 62), total = 100)
 #' clues_series(counts, n_haploid = 2000)
@@ -40,8 +42,10 @@ clues_series <- function(data = NULL, meta = NULL, genotypes = NULL, ages = NULL
   options <- c(series_sizes(n_haploid, n_diploid), list(
     counts = if (!is.data.frame(data)) data, meta = meta, genotypes = genotypes, ages = ages,
     migration = by_name(migration, "migration"), selection = selection, dominance = h,
-    s_max = s_max, draws = draws, pool_haploid = simulation$pool_haploid, ...
+    s_max = s_max, draws = draws, ...
   ))
+  given <- names(Filter(Negate(is.null), options))
+  options <- c(simulation$options[!names(simulation$options) %in% given], options)
   if (is.numeric(options[["mutation"]]) && !anyNA(options[["mutation"]])) {
     options[["mutation"]] <- toString(as_cells(options[["mutation"]]))
   }
@@ -76,33 +80,31 @@ by_name <- function(values, argument) {
   if (is.null(names(values))) values else paste0(names(values), "=", as_cells(unlist(values)))
 }
 
-# A long data frame's six columns, with defaults for the first three.
+# The columns of a long data frame that are read, as text and as numbers.
 as_long <- function(data) {
   if (!is.data.frame(data)) {
     return(list())
   }
-  columns <- list(chrom = "", pos = 0, population = "pop0", generation = 0, count = 0, total = 0)
   found <- rust_long_columns(names(data))
-  if (anyNA(found[4:6])) {
-    abort_argument("data", "has no column for ", toString(names(columns)[4:6][is.na(found[4:6])]))
+  if (length(found$numbers) == 0) {
+    abort_argument("data", "needs the columns generation, count and total")
   }
-  column <- function(default, name, index) {
-    values <- if (is.na(index)) rep(default, nrow(data)) else data[[index]]
-    if (is.character(default) && anyNA(values)) {
-      abort_argument("data", "row ", which(is.na(values))[1], " has no ", name)
-    }
-    if (!is.character(default) && !is.numeric(values)) {
+  as_numbers <- function(index) {
+    if (!is.numeric(data[[index]]) && !all(is.na(data[[index]]))) {
       abort_argument("data", "the column ", names(data)[index], " must be numeric")
     }
-    if (is.character(default)) as_cells(values) else as.double(values)
+    as.double(data[[index]])
   }
-  Map(column, columns, names(columns), found)
+  texts <- lapply(found$texts, function(index) as_cells(data[[index]]))
+  stats::setNames(c(texts, lapply(found$numbers, as_numbers)), names(data)[unlist(found)])
 }
 
-#' @export
-print.clues_series <- function(x, ...) {
-  cat(x$summary)
-  invisible(x)
+# Where each population stands among the names of some values.
+in_order <- function(names, populations, argument) {
+  if (length(names) != length(populations) || !setequal(names, populations)) {
+    abort_argument(argument, "must be named for each of ", toString(populations))
+  }
+  match(populations, names)
 }
 
 #' One locus of a time series
@@ -115,7 +117,8 @@ print.clues_series <- function(x, ...) {
 #' @param locus A row number in `fit$loci`, or a SNP's `id`. By default, the one with the largest
 #'   `log_lr`.
 #' @param level The equal-tailed credible band to give.
-#' @param s Values for all the populations, or a matrix with a column for each.
+#' @param s Values for all the populations, or a matrix with a column for each: by name, or else in
+#'   the order of `fit$populations`.
 #' @return `clues_series_trajectory()`: a data frame of `population`, `generation`, `mean`,
 #'   `median`, `lower` and `upper`, with the `count` and `total` that were sampled there.
 #'   `clues_series_loglik()`: a log-likelihood for each value or row.
@@ -138,7 +141,10 @@ clues_series_trajectory <- function(fit, locus = NULL, level = 0.95,
 #' @export
 clues_series_loglik <- function(fit, s, locus = NULL, threads = getOption("clues.threads", 0)) {
   locus <- find_locus(fit, locus)
-  s <- as.matrix(s)
+  s <- if (is.null(dim(s)) && any(names(s) %in% fit$populations)) t(s) else as.matrix(s)
+  if (any(colnames(s) %in% fit$populations)) {
+    s <- s[, in_order(colnames(s), fit$populations, "s"), drop = FALSE]
+  }
   unwrap(rust_series_log_likelihoods(
     fit$inputs$options, fit$inputs$data, locus, check_numbers(t(s), "s"), ncol(s),
     check_count(threads, "threads")

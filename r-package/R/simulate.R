@@ -25,10 +25,11 @@
 #'   * `segregating`: draw a forward path again if the allele is lost or fixed, as a tree needs.
 #'
 #'   For a time series: the number of unlinked `loci`, the share of them that are `selected`, the
-#'   number of `populations`, the `sample_size` (100), and `pool_haploid`, `migration` and
-#'   `mutation` as in [clues_series()].
+#'   number of `populations`, the `sample_size` (100), and `pool_haploid`, `pool_diploid`,
+#'   `migration` and `mutation` as in [clues_series()].
 #' @return A list of class `clues_simulation`. One locus has `trees`, `samples`, the true
 #'   `trajectory` and its present `frequency`. A time series has `counts`. Both have the `truth`.
+#'   `as.data.frame()` gives the trajectory or the counts.
 #' @examples
 #' sweep <- clues_simulate(20000, s = 0.02, frequency = 0.7, cutoff = 400, leaves = 50, seed = 1)
 #' sweep
@@ -41,6 +42,10 @@ clues_simulate <- function(n_haploid = NULL, s = 0, frequency = NULL, start = NU
                            breaks = NULL, h = 0.5, onset = NULL, leaves = NULL, genotypes = NULL,
                            haplotypes = NULL, times = NULL, ..., n_diploid = NULL, seed = NULL,
                            threads = getOption("clues.threads", 0)) {
+  if (!is.null(times) && !is.null(names(s))) {
+    populations <- paste0("pop", seq_len(or_else(list(...)[["populations"]], 1)) - 1)
+    s <- s[in_order(names(s), populations, "s")]
+  }
   options <- Filter(Negate(is.null), list(
     s = if (!missing(s)) s, frequency = frequency, start = start, cutoff = cutoff, breaks = breaks,
     dominance = h, onset = onset, leaves = leaves, genotypes = genotypes, haplotypes = haplotypes,
@@ -62,9 +67,20 @@ clues_simulate <- function(n_haploid = NULL, s = 0, frequency = NULL, start = NU
   today <- tables$trajectory$frequency[1]
   described <- list(
     frequency = if (isTRUE(today > 0 && today < 1)) today, sizes = sizes, cutoff = cutoff,
-    pool_haploid = options$pool_haploid
+    options = if (!is.null(times)) series_design(options)
   )
   structure(c(Filter(nrow, tables), described), class = "clues_simulation")
+}
+
+# What clues_series() must know of how the counts were simulated.
+series_design <- function(options) {
+  pools <- options[intersect(c("pool_haploid", "pool_diploid"), names(options))]
+  c(pools, list(unlinked = TRUE), if (is.null(options$migration)) list(migration = "none"))
+}
+
+#' @export
+as.data.frame.clues_simulation <- function(x, ...) {
+  or_else(x$counts, x$trajectory)
 }
 
 #' @export

@@ -23,8 +23,9 @@ clues_series(
 }
 \arguments{
 \item{data}{A long data frame with the columns \code{generation} (forward in time), \code{count} and
-\code{total}, and any of \code{chrom}, \code{pos} and \code{population}. Or a file: such a table, SweepLink's or
-diplo-locus's counts, or a PoPoolation2 sync file. Or a \code{\link[=clues_simulate]{clues_simulate()}}.}
+\code{total}, and any of \code{chrom}, \code{pos}, \code{id}, \code{allele}, \code{population}, \code{replicate} and \code{pool_haploid}
+or \code{pool_diploid}. Or a file: such a table, SweepLink's or diplo-locus's counts, or a
+PoPoolation2 sync file. Or a \code{\link[=clues_simulate]{clues_simulate()}}, whose loci are unlinked.}
 
 \item{meta}{For a file: each sample's name, generation and population, in a file of its own.}
 
@@ -56,7 +57,8 @@ and those in \link{clues_sources}.}
 }
 \value{
 A list of class \code{clues_series}, with the data frames \code{loci}, \code{regions}, \code{parameters} and
-\code{draws}, and any \code{notes}. See \code{\link[=plot.clues_series]{plot.clues_series()}} and \code{\link[=clues_series_trajectory]{clues_series_trajectory()}}.
+\code{draws}, and any \code{notes}. See \code{\link[=summary.clues_series]{summary.clues_series()}}, \code{\link[=plot.clues_series]{plot.clues_series()}} and
+\code{\link[=clues_series_trajectory]{clues_series_trajectory()}}.
 }
 \description{
 Fits the hidden diffusion model: sizes and migration rates, each locus's selection coefficient,

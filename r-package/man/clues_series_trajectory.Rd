@@ -29,7 +29,8 @@ clues_series_loglik(
 
 \item{threads}{The number of threads; 0 is one for each core.}
 
-\item{s}{Values for all the populations, or a matrix with a column for each.}
+\item{s}{Values for all the populations, or a matrix with a column for each: by name, or else in
+the order of \code{fit$populations}.}
 }
 \value{
 \code{clues_series_trajectory()}: a data frame of \code{population}, \code{generation}, \code{mean},

@@ -58,8 +58,8 @@ chance (0.01). By default they are known.
 }
 
 For a time series: the number of unlinked \code{loci}, the share of them that are \code{selected}, the
-number of \code{populations}, the \code{sample_size} (100), and \code{pool_haploid}, \code{migration} and
-\code{mutation} as in \code{\link[=clues_series]{clues_series()}}.}
+number of \code{populations}, the \code{sample_size} (100), and \code{pool_haploid}, \code{pool_diploid},
+\code{migration} and \code{mutation} as in \code{\link[=clues_series]{clues_series()}}.}
 
 \item{seed}{A whole number. By default it comes from R's stream, so \code{\link[=set.seed]{set.seed()}} works.}
 
@@ -68,6 +68,7 @@ number of \code{populations}, the \code{sample_size} (100), and \code{pool_haplo
 \value{
 A list of class \code{clues_simulation}. One locus has \code{trees}, \code{samples}, the true
 \code{trajectory} and its present \code{frequency}. A time series has \code{counts}. Both have the \code{truth}.
+\code{as.data.frame()} gives the trajectory or the counts.
 }
 \description{
 Makes one locus's trajectory, with a gene tree and ancient samples along it; or, given \code{times},

@@ -37,7 +37,8 @@ clues_read_ages(
 
 \item{generation_time}{Years in a generation, if the ages are years.}
 
-\item{id_column, age_column, age_sd_column, group_column}{The columns to use, if their names are unusual.}
+\item{id_column, age_column, age_sd_column, group_column}{The columns to use, if their names are
+unusual.}
 }
 \value{
 Trees are as from \code{\link[=clues_read_times]{clues_read_times()}}, and genotypes as from \code{\link[=clues_read_samples]{clues_read_samples()}}

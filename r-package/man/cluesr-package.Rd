@@ -6,7 +6,7 @@
 \alias{cluesr-package}
 \title{cluesr: Infer Natural Selection from Gene Trees and Ancient DNA}
 \description{
-Estimates and tests selection on an allele, and reconstructs its frequency through time, from gene trees and ancient genotype likelihoods. The model is the Wright-Fisher hidden Markov model of Stern, Wilton and Nielsen (2019) \doi{10.1371/journal.pgen.1008384}, computed exactly, with no grid to tune.
+Estimates and tests selection on an allele, and reconstructs its frequency through time, from gene trees and ancient genotype likelihoods. The model is the Wright-Fisher hidden Markov model of Stern, Wilton and Nielsen (2019) \doi{10.1371/journal.pgen.1008384}, computed exactly, with no grid to tune. Also scans genomes, fits population sizes, migration and linked selection to allele-count time series, and simulates such data.
 }
 \section{Errors}{
 
@@ -23,6 +23,11 @@ otherwise. Results never depend on it.
 
 \author{
 \strong{Maintainer}: The clues authors \email{maintainers@users.noreply.clues.example}
+
+Other contributors:
+\itemize{
+  \item The authors of the bundled Rust crates (see inst/AUTHORS) [copyright holder]
+}
 
 }
 \keyword{internal}

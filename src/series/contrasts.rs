@@ -14,8 +14,11 @@ pub const DISTINCT: f64 = 3.5;
 const BINS: usize = 12;
 /// Loci whose residuals have a squared correlation above this are near-duplicates,
 const DUPLICATE: f64 = 0.8;
-/// if they are within so many loci of each other.
+/// if their mean squares are within this factor, and they are within so many loci of each other.
+const LIKE_SIZE: f32 = 4.0;
 const NEIGHBOURS: usize = 300;
+/// A distinct locus's score is at most this far below that of its exact test.
+const SHORTFALL: f64 = 1.0;
 /// Loci fall into so many classes by how common they are.
 const CLASSES: usize = 16;
 
@@ -184,6 +187,17 @@ impl Contrasts {
         all
     }
 
+    /// Raises a locus's score toward that of its exact test. An allele that is soon fixed or lost
+    /// has no steady trend, so most of its sweep lies in the residuals.
+    pub fn raise(&mut self, locus: usize, exact: f64) {
+        let (trend, least) = (&mut self.trends[locus][0], (exact - SHORTFALL) as f32);
+        if exact > DISTINCT && least > trend.abs() {
+            let explained = (least * least - *trend * *trend) / self.freedoms[locus].max(1) as f32;
+            *trend = least.copysign(*trend);
+            self.variances[locus] = (self.variances[locus] - explained).max(1.0);
+        }
+    }
+
     /// The trend's expected score for each unit of `s`, at a common allele.
     pub fn sensitivity(&self) -> f64 {
         self.trends.iter().map(|trend| f64::from(trend[1])).fold(1e-9, f64::max)
@@ -196,7 +210,7 @@ impl Contrasts {
         counts.get(counts.len() / 2).copied().unwrap_or(0)
     }
 
-    /// Each locus's standard deviation of neutral scores, from the residuals of loci about as common.
+    /// Each locus's standard deviation of neutral scores, from the residuals of others about as common.
     /// It is below 1 for rare alleles, and above 1 where counts are noisier than the model has them.
     pub fn spreads(&self) -> Vec<f32> {
         let top = self.sensitivity() as f32;
@@ -206,11 +220,11 @@ impl Contrasts {
             let [sum, count] = sums[class(trend)];
             sums[class(trend)] = [sum + f64::from(variance), count + 1.0];
         }
-        self.trends
-            .iter()
-            .map(|trend| sums[class(trend)])
-            .map(|[sum, count]| (sum / count).sqrt() as f32)
-            .collect()
+        let spread = |(trend, &own): (&[f32; 2], &f32)| {
+            let [sum, count] = sums[class(trend)];
+            ((sum - f64::from(own)) / (count - 1.0)).sqrt() as f32
+        };
+        self.trends.iter().zip(&self.variances).map(spread).collect()
     }
 
     /// A locus's residuals. The dot product of two loci's estimates their correlation.
@@ -239,11 +253,14 @@ impl Contrasts {
             let near = starts[chromosome - 1].max(locus.saturating_sub(NEIGHBOURS))
                 ..starts[chromosome].min(locus + NEIGHBOURS + 1);
             let own = self.residuals(locus);
-            let is_alike = |other: &&[f32]| {
-                own.iter().zip(*other).map(|(a, b)| a * b).sum::<f32>().powi(2) > DUPLICATE as f32
+            let sizes = self.variances[locus] / LIKE_SIZE..=self.variances[locus] * LIKE_SIZE;
+            let is_alike = |&(other, variance): &(&[f32], &f32)| {
+                own.iter().zip(other).map(|(a, b)| a * b).sum::<f32>().powi(2) > DUPLICATE as f32
+                    && sizes.contains(variance)
             };
             let alike = self.residuals[near.start * self.width..near.end * self.width]
                 .chunks_exact(self.width)
+                .zip(&self.variances[near.clone()])
                 .filter(is_alike)
                 .count();
             Ok((alike as f64 - by_chance * (near.len() - 1) as f64).max(1.0).recip())

@@ -56,6 +56,11 @@ impl Estimate {
         Self { s, se, interval, log_lr, log_p, status }
     }
 
+    /// Its test as a standard normal score, which a rare allele's least p-value holds down.
+    pub(super) fn score(&self) -> f64 {
+        (2.0 * self.log_lr.min(-self.log_p)).sqrt()
+    }
+
     /// Its claim to lead a region. Of two loci with the same `log_lr`, that which pins `s` down is
     /// the better: a few copies that happen to fall together suggest any huge `s`.
     pub(super) fn merit(&self) -> f64 {

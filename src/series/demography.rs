@@ -41,7 +41,7 @@ impl Unknown {
     /// As logs.
     pub fn bounds(&self, with_migration: bool) -> [f64; 2] {
         match self {
-            Self::Size(_) => [10.0, if with_migration { 1e5 } else { 2e6 }],
+            Self::Size(_) => [4.0, if with_migration { 1e5 } else { 2e6 }],
             Self::Rate(_) => [1e-5, limits::MIGRATION],
         }
         .map(f64::ln)
@@ -79,6 +79,13 @@ impl Unknowns {
         {
             sizes[index("n_haploid", name)?] = Some(given.clone());
         }
+        let [first, last] = series.span().map(|generation| generation as f64);
+        let is_dated = |start: f64| start >= last - first && first < start && start < last;
+        require!(
+            !sizes.iter().flatten().flat_map(Sizes::periods).any(|period| is_dated(period.0)),
+            "n_haploid",
+            "counts generations from the first sample, so take {first} from each change's generation"
+        );
         let unsized_: Vec<usize> =
             (0..count).filter(|&population| sizes[population].is_none()).collect();
         let mut free: Vec<Unknown> = unsized_
@@ -101,7 +108,14 @@ impl Unknowns {
             rates[pair] = *rate;
             pairs.retain(|&other| other != pair);
         }
+        let has_migrants = !matches!(model.migration, Migration::Usual | Migration::Fixed(0.0));
+        require!(
+            !(model.replicates && (has_migrants || rates.sum() > 0.0)),
+            "migration",
+            "replicates exchange no migrants; give one or the other"
+        );
         let migration = match model.migration {
+            _ if model.replicates => Migration::Fixed(0.0),
             Migration::Usual if series.replicates || count > 3 && !model.rates.is_empty() => {
                 Migration::Fixed(0.0)
             }

@@ -188,11 +188,10 @@ impl Diffusion {
         };
         let (mut sum, data) =
             (Array2::zeros((batch.rows.len(), selections.len())), batch.data(&self.series));
-        for (group, resolution) in self.groups.iter().zip(&setting.resolutions) {
+        for resolution in &setting.resolutions {
             let space = Space::new(
                 &self.series,
                 &setting.demography,
-                group,
                 resolution,
                 &[],
                 setting.start.fixed(),
@@ -281,7 +280,7 @@ impl Diffusion {
                 Batch::new(series, &loci, self.conditioned),
                 Resolution::new(series, &isolated, &[population], &[])?,
             );
-            let space = Space::new(series, &isolated, &[population], &resolution, &[], None);
+            let space = Space::new(series, &isolated, &resolution, &[], None);
             let neutral = vec![self.model.selection(0.0); series.populations.len()];
             let table = self.chain(&space, &isolated)?.log_likelihoods(
                 &batch.data(series),

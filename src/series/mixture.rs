@@ -16,6 +16,9 @@ use crate::{Result, Selection};
 const NEUTRAL_PRIOR: f64 = 2.0;
 /// A locus's term this far below its largest, as a log, hardly moves its likelihood.
 const NEGLIGIBLE: f64 = 5.0;
+/// So many neighbours share their mean weight. Loci that are soon lost, or that jump in a bottleneck,
+/// look alike without being linked, and weights of their own would hide that drift.
+const RUN: usize = 64;
 
 pub struct Mixture<'a> {
     diffusion: &'a Diffusion,
@@ -52,7 +55,13 @@ impl<'a> Mixture<'a> {
             &Bins::new(series, &everyone),
             &diffusion.unknowns.demography(logs),
         );
-        let weights = contrasts.weights(|locus| layer.continues(locus), &diffusion.runtime)?;
+        let own = contrasts.weights(|locus| layer.continues(locus), &diffusion.runtime)?;
+        let indices: Vec<usize> = (0..loci.len()).collect();
+        let shared = |run: &[usize]| {
+            vec![run.iter().map(|&i| own[i]).sum::<f64>() / run.len() as f64; run.len()]
+        };
+        let chromosomes = indices.chunk_by(|_, &next| layer.continues(next));
+        let weights = chromosomes.flat_map(|loci| loci.chunks(RUN)).flat_map(shared).collect();
 
         // Weaker selection would take the place of drift.
         let mut sets = diffusion.tracks();

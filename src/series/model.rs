@@ -8,6 +8,7 @@ pub struct SeriesModel {
     /// Each for one population, or for all. A [`Sizes`] here runs forward from the first sample.
     pub(super) sizes: Vec<(Option<String>, Sizes)>,
     pub(super) shared_size: bool,
+    pub(super) replicates: bool,
     pub(super) migration: Migration,
     /// From a population, to a population, the share of the second's parents.
     pub(super) rates: Vec<(String, String, f64)>,
@@ -48,6 +49,7 @@ impl Default for SeriesModel {
         Self {
             sizes: Vec::new(),
             shared_size: false,
+            replicates: false,
             migration: Migration::Usual,
             rates: Vec::new(),
             own_selection: false,
@@ -76,8 +78,7 @@ impl SeriesModel {
             "n_haploid" => self.sizes.push(sizes("n_haploid", value, 1.0)?),
             "n_diploid" => self.sizes.push(sizes("n_diploid", value, 2.0)?),
             "shared_size" => self.shared_size = flag("shared_size")?,
-            "replicates" if flag("replicates")? => self.migration = Migration::Fixed(0.0),
-            "replicates" => {}
+            "replicates" => self.replicates = flag("replicates")?,
             "migration" => match (
                 word.as_str(),
                 value.rsplit_once('=').and_then(|(pair, rate)| Some((pair.split_once('>')?, rate))),

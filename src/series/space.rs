@@ -43,6 +43,8 @@ pub struct Space {
 /// the likelihood is smooth in it.
 #[derive(Clone)]
 pub struct Resolution {
+    /// The populations, in the order in which a step moves them.
+    group: Vec<usize>,
     /// With migration, a step spans at most so many generations.
     stride: i64,
     precisions: Vec<f64>,
@@ -63,6 +65,11 @@ impl Resolution {
         let sizes = |population: usize| {
             demography.sizes[population].periods().iter().map(|period| period.1)
         };
+        // A population's drift leaks into those that move after it, so the least leaky goes first.
+        let leak =
+            |p: usize| demography.rates.row(p).sum() / sizes(p).fold(f64::INFINITY, f64::min);
+        let (mut group, names) = (group.to_vec(), &series.populations);
+        group.sort_by(|&a, &b| leak(a).total_cmp(&leak(b)).then(names[a].cmp(&names[b])));
         let smallest = group.iter().flat_map(|&p| sizes(p)).fold(f64::INFINITY, f64::min);
         let mut stride = match group.len() {
             1 => i64::MAX,
@@ -70,7 +77,7 @@ impl Resolution {
         };
         let alleles = largest_samples(series);
         loop {
-            let times = generations(series, group, extra, stride);
+            let times = generations(series, &group, extra, stride);
             let gaps = || times.windows(2).map(|pair| pair[1].0 - pair[0].0);
             let shortest = gaps().min().unwrap_or(1) as f64;
             let precision = |&p: &usize| {
@@ -83,7 +90,7 @@ impl Resolution {
                 .map(|precision| std::f64::consts::PI * precision.sqrt() + 8.0)
                 .product();
             if states <= limits::JOINT_STATES as f64 || group.len() == 1 {
-                return Ok(Self { stride, precisions });
+                return Ok(Self { group, stride, precisions });
             }
             if gaps().all(|gap| gap < stride) {
                 return Err(Error::Limit("populations this large, sampled this often, have too many joint frequencies; analyse them without migration".into()));
@@ -134,11 +141,11 @@ impl Space {
     pub fn new(
         series: &Series,
         demography: &Demography,
-        group: &[usize],
         resolution: &Resolution,
         extra: &[i64],
         fixed_start: Option<f64>,
     ) -> Self {
+        let group = &resolution.group;
         let (stops, origin) =
             (generations(series, group, extra, resolution.stride), series.span()[0]);
         let stride =

@@ -68,7 +68,7 @@ impl Diffusion {
         let (series, tracks, strengths) = (&self.series, self.tracks(), self.strengths());
         let layer = Layer::new(self.order.iter().map(|&locus| &series.loci()[locus]), &self.model);
         let bins = Bins::new(series, &tracks[track]);
-        let contrasts = Contrasts::new(series, &self.order, &bins, &setting.demography);
+        let mut contrasts = Contrasts::new(series, &self.order, &bins, &setting.demography);
         let weights = contrasts.weights(|locus| layer.continues(locus), &self.runtime)?;
         let (mut emissions, mut loci, mut signs) =
             (Emissions::default(), Vec::with_capacity(weights.len()), Vec::<[i8; STATES]>::new());
@@ -83,9 +83,12 @@ impl Diffusion {
                 emissions.push(neutral, selected, weight);
                 let is_against = |state: usize| selected[2 * state - 1] > selected[2 * state - 2];
                 signs.push(std::array::from_fn(|i| if i > 0 && is_against(i) { -1 } else { 1 }));
+                let estimate =
+                    varies.then(|| Estimate::new(&nodes, curve, &series.observed(locus)));
+                contrasts.raise(loci.len(), estimate.map_or(0.0, |estimate| estimate.score()));
                 loci.push(LocusFit {
                     locus,
-                    estimate: varies.then(|| Estimate::new(&nodes, curve, &series.observed(locus))),
+                    estimate,
                     log_lik_neutral: neutral,
                     weight,
                     posterior: [0.0; STATES],

@@ -38,7 +38,6 @@ impl Diffusion {
             let space = Space::new(
                 &self.series,
                 &setting.demography,
-                group,
                 &resolution,
                 &extra,
                 setting.start.fixed(),

@@ -25,8 +25,16 @@ const LOCUS: [&str; 13] = [
     "depth",
     "error_rate",
 ];
-const SERIES: [&str; 7] =
-    ["loci", "selected", "populations", "sample_size", "pool_haploid", "migration", "mutation"];
+const SERIES: [&str; 8] = [
+    "loci",
+    "selected",
+    "populations",
+    "sample_size",
+    "pool_haploid",
+    "pool_diploid",
+    "migration",
+    "mutation",
+];
 /// Bases between simulated loci, which are unlinked.
 const SPACING: f64 = 1e5;
 
@@ -202,7 +210,12 @@ impl Simulation {
         );
         let loci = self.count("loci", 1, limits::SIMULATED_COUNTS / times.len() / count)?;
         limits::afford(loci * (400 + 120 * times.len() * count), "so many counts")?;
-        let (mut series, pool) = (Series::default(), self.count("pool_haploid", 0, limits::POOL)?);
+        let pools = [
+            self.count("pool_haploid", 0, limits::POOL)?,
+            2 * self.count("pool_diploid", 0, limits::POOL / 2)?,
+        ];
+        require!(pools.contains(&0), "pool_diploid", "give it or the haploid size, not both");
+        let (mut series, pool) = (Series::default(), pools[0] + pools[1]);
         for (&time, p) in times.iter().flat_map(|time| (0..count).map(move |p| (time, p))) {
             series.add_sampling(&format!("pop{p}"), time as i64, (pool > 0).then_some(pool))?;
         }

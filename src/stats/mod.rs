@@ -74,6 +74,9 @@ pub(crate) fn mean_and_variance(values: &[f64]) -> (f64, f64) {
 
 /// To three significant digits.
 pub(crate) fn significant(x: f64) -> String {
+    if x != 0.0 && x.abs() < 1e-5 {
+        return format!("{x:.2e}");
+    }
     let decimals = if x == 0.0 { 0.0 } else { 2.0 - x.abs().log10().floor() };
     format!("{x:.*}", decimals as usize)
 }

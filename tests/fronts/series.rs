@@ -236,3 +236,86 @@ fn loci_fit_the_same_among_many() {
         assert_close("a figure", among, alone, 2e-3);
     }
 }
+
+#[test]
+fn columns_are_read_by_their_names() {
+    let clean = fits_of(COUNTS, META, "--meta meta");
+    let numbered = "sample timepoint generation\na 1 0\nb 2 12\nc 3 30";
+    assert_eq!(fits_of(COUNTS, numbered, "--meta meta"), clean);
+    assert_eq!(fits_of("x 5 40 14 40 30 40", "", "--times -30,-18,0"), clean[..1]);
+    for (long, loci) in [
+        ("chr,pos,t,k,n\nchr1,5,0,5,40\n1,5,12,14,40\n1,5,20,3,NA\nCHR1,5,30,30,40", 1),
+        ("id,t,k,n\na,0,5,40\nb,12,14,40\nc,30,30,40", 1),
+        ("snp,t,k,n\nx,0,5,40\nx,12,14,40\nx,30,30,40\ny,0,20,40\ny,30,17,40", 2),
+    ] {
+        for (found, expected) in fits_of(long, "", "").concat().iter().zip(clean[..loci].concat()) {
+            assert_close(long, *found, expected, 1e-3);
+        }
+    }
+    let pooled = fits_of(COUNTS, META, "--meta meta --pool-haploid 10");
+    let meta = "sample gen pool_diploid\na 0 5\nb 12 5\nc 30 5";
+    assert_eq!(fits_of(COUNTS, meta, "--meta meta"), pooled);
+    let long = "t k n pool_haploid\n0 5 40 10\n12 14 40 10\n30 30 40 10";
+    assert_eq!(fits_of(long, "", ""), pooled[..1]);
+}
+
+#[test]
+fn a_column_of_replicates_makes_replicates() {
+    let rows = "1 0 10 50\n1 10 25 50\n2 0 30 50\n2 10 28 50";
+    let apart = fits_of(format!("pop t k n\n{rows}"), "", "--replicates");
+    assert_eq!(fits_of(format!("replicate t k n\n{rows}"), "", ""), apart);
+    let counts = "- - a b c d\n1 5 10/50 25/50 30/50 28/50";
+    let meta = "sample gen pop rep\na 0 hot 1\nb 10 hot 1\nc 0 hot 2\nd 10 hot 2";
+    assert_eq!(fits_of(counts, meta, "--meta meta"), apart);
+}
+
+#[test]
+fn what_is_ambiguous_is_refused() {
+    let scratch = Scratch::new();
+    let dated = "t k n\n100 1 9\n140 2 9";
+    for (counts, flags, phrase) in [
+        ("age,count,total\n0,1,9\n5,2,9", "", "no column for generation"),
+        ("pos allele t k n\n1 A 0 1 9\n1 C 5 2 9", "", "an earlier row counts A"),
+        ("pos t k n pool_size\n1 0 1 9 20\n2 0 2 9 30", "", "a second size"),
+        (dated, "--N 500 1000", "a name for each"),
+        (dated, "--N 0:2000,120:50", "take 100 from"),
+    ] {
+        scratch.write("counts", counts);
+        scratch.fails(&format!("series --counts counts {flags} --out fit"), &[phrase]);
+    }
+}
+
+#[test]
+fn the_order_of_the_rows_does_not_move_migrants() {
+    let mut rows = ["a 0 10 50", "a 20 41 50", "b 0 8 50", "b 20 3 50"];
+    let flags = "--migration b>a=0.01 a>b=0.05";
+    let forward = fits_of(format!("pop t k n\n{}", rows.join("\n")), "", flags);
+    rows.reverse();
+    assert_eq!(fits_of(format!("pop t k n\n{}", rows.join("\n")), "", flags), forward);
+}
+
+/// The first parameter, and the least q-value, of counts that are simulated and then fitted.
+fn size_and_q_value(simulation: &str, flags: &str) -> [f64; 2] {
+    let scratch = Scratch::new();
+    scratch.run(&format!("simulate {simulation} --out x"));
+    scratch.run(&format!("series --counts x_counts.txt --meta x_meta.txt {flags} --out fit"));
+    [("parameters", 1), ("regions", 6)].map(|(table, column)| {
+        let table = scratch.read(&format!("fit_{table}.tsv"));
+        rows(&table).first().map_or(1.0, |row| numbers(row[column])[0])
+    })
+}
+
+#[test]
+fn a_sweep_that_ends_between_two_samples_is_called() {
+    let sweep = "--N 2000 --s 0.2 --start 0.7 --times 0,50,100,150,200,250";
+    assert!(size_and_q_value(sweep, "--N 2000")[1] < 0.01);
+}
+
+#[test]
+fn unlinked_loci_that_look_alike_still_show_their_drift() {
+    let design = "--times 0,10,20,30,40,50 --loci 1000";
+    assert_close("a small size", size_and_q_value(&format!("--N 20 {design}"), "")[0], 20.0, 2.0);
+    let [size, q_value] = size_and_q_value(&format!("--N 0:1000,20:30,30:1000 {design}"), "");
+    assert_close("a bottleneck's harmonic mean", size, 134.0, 30.0);
+    assert!(q_value > 0.05);
+}

@@ -79,3 +79,29 @@ test_that("both Drosophila sets give a size and a row for each SNP", {
   sizes <- vapply(fits, function(fit) fit$parameters$estimate[1], 0)
   expect_true(all(sizes > 100 & sizes < 5000))
 })
+
+test_that("values that are named for populations go to those", {
+  apart <- function(s) clues_simulate(500, s = s, populations = 2, times = c(0, 20), seed = 1)
+  expect_equal(apart(c(pop1 = 0.2, pop0 = 0))$counts, apart(c(0, 0.2))$counts)
+  expect_error(apart(c(hot = 0.2, cold = 0)), "named for each of pop0, pop1", class = "clues_error")
+  fit <- clues_series(apart(c(0, 0.2)), n_haploid = 500)
+  expected <- clues_series_loglik(fit, rbind(c(0, 0.2)))
+  expect_equal(clues_series_loglik(fit, c(pop1 = 0.2, pop0 = 0)), expected)
+  expect_equal(clues_series_loglik(fit, cbind(pop1 = 0.2, pop0 = 0)), expected)
+})
+
+test_that("a simulation is fitted as it was made", {
+  made <- clues_simulate(500, populations = 2, times = 0:3, loci = 3, pool_diploid = 9, seed = 1)
+  fit <- clues_series(made, n_haploid = 500)
+  by_hand <- clues_series(
+    as.data.frame(made),
+    n_haploid = 500, pool_haploid = 18, unlinked = TRUE, replicates = TRUE
+  )
+  expect_equal(as.data.frame(fit), by_hand$loci)
+  expect_equal(summary(fit), by_hand$regions)
+  expect_equal(coef(fit)[["n_haploid[pop1]"]], 500)
+  expect_error(
+    clues_series(made, migration = 0.05, replicates = TRUE), "exchange no migrants",
+    class = "clues_error"
+  )
+})

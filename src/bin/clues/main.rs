@@ -8,6 +8,7 @@ mod series;
 mod simulate;
 mod source;
 
+use std::ffi::OsString;
 use std::io::Write;
 use std::path::{Path, PathBuf};
 use std::process::ExitCode;
@@ -44,7 +45,7 @@ enum Command {
 }
 
 fn main() -> ExitCode {
-    let cli = Cli::parse();
+    let cli = Cli::parse_from(std::env::args_os().flat_map(split_negative_list));
     let outcome = Runtime::new(cli.threads).and_then(|runtime| match cli.command {
         Command::Infer(infer) => infer.run(&runtime),
         Command::Scan(scan) => scan.run(&runtime),
@@ -59,6 +60,15 @@ fn main() -> ExitCode {
         Err(error) => eprintln!("error: {error}"),
     }
     ExitCode::FAILURE
+}
+
+/// `-20,-10,0` would pass for a flag, where its numbers one by one do not.
+fn split_negative_list(word: OsString) -> Vec<OsString> {
+    let is_list = |text: &&str| text.split(',').all(|part| part.parse::<f64>().is_ok());
+    match word.to_str().filter(|text| text.starts_with('-')).filter(is_list) {
+        Some(list) => list.split(',').map(OsString::from).collect(),
+        None => vec![word],
+    }
 }
 
 fn print(text: String) -> Result<()> {

@@ -5,7 +5,7 @@ use std::path::PathBuf;
 use clap::Args;
 use clues::formats::{self, Outputs};
 use clues::source::SeriesJob;
-use clues::{Result, Runtime};
+use clues::{Error, Result, Runtime};
 
 use crate::source::{GenotypeFlags, set};
 
@@ -41,7 +41,7 @@ pub struct SeriesFlags {
     /// Fit one size for all the populations
     #[arg(long, help_heading = "Model")]
     shared_size: bool,
-    /// The populations exchange no migrants [default for a sync file]
+    /// The populations exchange no migrants [default for a sync file, or with a column of replicates]
     #[arg(long, conflicts_with = "migration", help_heading = "Model")]
     replicates: bool,
     /// Fit each rate or one shared, or fix them: none, 0.01, or 'pop1>pop0=0.01' [default: each for two populations, shared for three]
@@ -95,8 +95,22 @@ pub struct SeriesFlags {
     region: Option<String>,
 }
 
+/// Refuses `--N 500 1000`, which does not say whose each value is.
+pub fn check_named(haploid: &[String], diploid: &[String], migration: &[String]) -> Result<()> {
+    for (name, values) in [("n_haploid", haploid), ("n_diploid", diploid), ("migration", migration)]
+    {
+        if values.iter().filter(|value| !value.contains('=')).count() > 1 {
+            let problem =
+                "needs a name for each of several values, as in pop0=500 or 'pop1>pop0=0.01'";
+            return Err(Error::argument(name, problem));
+        }
+    }
+    Ok(())
+}
+
 impl SeriesFlags {
     pub fn run(&self, runtime: &Runtime) -> Result<()> {
+        check_named(&self.n_haploid, &self.n_diploid, &self.migration)?;
         let mut job = SeriesJob::default();
         set!(job, self, counts, meta, times, pool_haploid, pool_diploid, generation_time, region);
         set!(

@@ -7,6 +7,7 @@ use clues::formats::{self, Outputs};
 use clues::simulate::Simulation;
 use clues::{Result, Runtime, Sample};
 
+use crate::series::check_named;
 use crate::source::set;
 use crate::{output_path, table_path};
 
@@ -105,6 +106,9 @@ pub struct Simulate {
     /// The samples are reads from pools of this size
     #[arg(long, value_name = "COUNT", help_heading = "Time series")]
     pool_haploid: Option<String>,
+    /// Or of so many diploids
+    #[arg(long, value_name = "COUNT", help_heading = "Time series")]
+    pool_diploid: Option<String>,
     /// A rate between every pair, or 'pop1>pop0=0.01' [default: 0]
     #[arg(long, value_name = "RATES", num_args = 1.., help_heading = "Time series")]
     migration: Vec<String>,
@@ -115,6 +119,7 @@ pub struct Simulate {
 
 impl Simulate {
     pub fn run(&self, runtime: &Runtime) -> Result<()> {
+        check_named(&self.n_haploid, &self.n_diploid, &self.migration)?;
         let mut simulation = Simulation::default();
         set!(simulation, self, n_haploid, n_diploid, dominance, start, frequency, cutoff, onset);
         set!(
@@ -136,6 +141,7 @@ impl Simulate {
             populations,
             sample_size,
             pool_haploid,
+            pool_diploid,
             migration,
             mutation
         );
@@ -185,7 +191,9 @@ impl Simulate {
             None => {
                 write("counts", "counts", &|out| formats::write_counts(out, &simulated.series))?;
                 write("meta", "meta", &|out| formats::write_meta(out, &simulated.series))?;
-                ("The counts go to: clues series --unlinked".into(), &["truth"][..])
+                let is_apart = simulated.series.populations.len() > 1 && self.migration.is_empty();
+                let apart = if is_apart { " --replicates" } else { "" };
+                (format!("The counts go to: clues series --unlinked{apart}"), &["truth"][..])
             }
         };
         for name in tables {

@@ -2,7 +2,7 @@
 
 use std::path::Path;
 
-use super::Header;
+use super::{Header, Parsed};
 use crate::formats::input::Lines;
 use crate::formats::table::{Row, Table, key};
 use crate::formats::text::{listed, may_group_thousands, number, quoted};
@@ -11,12 +11,49 @@ use crate::{Error, Result, Series, limits};
 pub struct Sample {
     pub name: String,
     pub population: String,
+    /// Whether a column of replicates named the population.
+    pub is_replicate: bool,
     pub generation: i64,
     pub pool: Option<usize>,
 }
 
-pub const GENERATION: [&str; 6] = ["generation", "generations", "gen", "time", "timepoint", "t"];
-pub const POPULATION: [&str; 5] = ["population", "pop", "replicate", "rep", "deme"];
+/// Each column's usual names, the surest first.
+pub const GENERATION: [&str; 6] = ["generation", "generations", "gen", "time", "t", "timepoint"];
+pub const POPULATION: [&str; 3] = ["population", "pop", "deme"];
+pub const REPLICATE: [&str; 3] = ["replicate", "rep", "repl"];
+pub const POOL_HAPLOID: [&str; 3] = ["poolhaploid", "poolsize", "pool"];
+pub const POOL_DIPLOID: [&str; 1] = ["pooldiploid"];
+
+/// The column that has the earliest of these names.
+pub fn find(header: &[impl AsRef<str>], names: &[&str]) -> Option<usize> {
+    names.iter().find_map(|name| header.iter().position(|cell| key(cell.as_ref()) == *name))
+}
+
+/// Each replicate of a population is one of its own, as `hot_1`.
+pub fn population_name(population: Option<&str>, replicate: Option<&str>) -> Parsed<String> {
+    match (population, replicate) {
+        (Some(""), _) | (_, Some("")) => Err("has no population or no replicate".into()),
+        (Some(population), Some(replicate)) => Ok(format!("{population}_{replicate}")),
+        _ => Ok(population.or(replicate).unwrap_or("pop0").to_owned()),
+    }
+}
+
+/// The haplotypes in a pool. A size that is NaN is not given.
+pub fn pool_size(haploid: f64, diploid: f64) -> Parsed<Option<usize>> {
+    match if haploid.is_nan() { 2.0 * diploid } else { haploid } {
+        size if size.is_nan() => Ok(None),
+        size if size.fract() == 0.0 && (1.0..=limits::POOL as f64).contains(&size) => {
+            Ok(Some(size as usize))
+        }
+        size => Err(format!("a pool holds from 1 to {} haplotypes, not {size}", limits::POOL)),
+    }
+}
+
+/// A cell's number, or NaN if it or its column is missing.
+pub fn optional(table: &Table, row: &Row, column: Option<usize>) -> Result<f64> {
+    let given = column.filter(|&column| !row.is_missing(column));
+    given.map_or(Ok(f64::NAN), |column| table.number(row, column))
+}
 
 pub fn read(path: &Path) -> Result<Vec<Sample>> {
     let is_header = |cells: &[String]| {
@@ -28,8 +65,7 @@ pub fn read(path: &Path) -> Result<Vec<Sample>> {
         cells.get(1).is_some_and(|cell| number(cell).is_some())
     })?;
     let column = |names: &[&str], otherwise: usize| {
-        table
-            .column(|name| names.contains(&name))
+        find(&table.header, names)
             .or(table.is_unnamed().then_some(otherwise))
             .filter(|&column| column < table.width())
     };
@@ -38,7 +74,11 @@ pub fn read(path: &Path) -> Result<Vec<Sample>> {
     };
     let (name, population) =
         (column(&["sample", "name", "id", "sampleid"], 0).unwrap_or(0), column(&POPULATION, 2));
-    let pool = column(&["poolhaploid", "pool", "poolsize"], 3);
+    let (replicate, haploid, diploid) = (
+        find(&table.header, &REPLICATE),
+        column(&POOL_HAPLOID, 3),
+        find(&table.header, &POOL_DIPLOID),
+    );
     let pointed: Vec<&Row> = table.rows.iter().filter(|row| row.cell(time).contains('.')).collect();
     let is_grouped = |row: &&Row| may_group_thousands(&row.cell(time).replace('.', ","));
     if let Some(row) = pointed.first().filter(|_| pointed.iter().all(is_grouped)) {
@@ -53,41 +93,26 @@ pub fn read(path: &Path) -> Result<Vec<Sample>> {
                 table.error_at(row, format!("repeats the sample {}", quoted(row.cell(name))))
             );
         }
-        if population.is_some_and(|column| row.cell(column).is_empty()) {
-            return Err(table.error_at(row, "has no population"));
-        }
+        let located = |problem: String| table.error_at(row, problem);
+        let cell = |column: Option<usize>| column.map(|column| row.cell(column));
         samples.push(Sample {
             name: row.cell(name).to_owned(),
-            population: population.map_or("pop0", |column| row.cell(column)).to_owned(),
-            generation: generation(table.number(row, time)?)
-                .map_err(|problem| table.error_at(row, problem))?,
-            pool: pool
-                .filter(|&column| !row.is_missing(column))
-                .map(|column| pool_size(&table, row, column))
-                .transpose()?,
+            population: population_name(cell(population), cell(replicate)).map_err(located)?,
+            is_replicate: replicate.is_some(),
+            generation: generation(table.number(row, time)?).map_err(located)?,
+            pool: pool_size(optional(&table, row, haploid)?, optional(&table, row, diploid)?)
+                .map_err(located)?,
         });
     }
     Ok(samples)
 }
 
 /// Fractions, as from years, go to the nearest generation.
-pub fn generation(time: f64) -> super::Parsed<i64> {
+pub fn generation(time: f64) -> Parsed<i64> {
     if time.abs() < 1e12 {
         Ok(time.round() as i64)
     } else {
         Err(format!("{time} is not a generation"))
-    }
-}
-
-fn pool_size(table: &Table, row: &Row, column: usize) -> Result<usize> {
-    match table.number(row, column)? {
-        size if size.fract() == 0.0 && (1.0..=limits::POOL as f64).contains(&size) => {
-            Ok(size as usize)
-        }
-        size => Err(table.error_at(
-            row,
-            format!("a pool holds from 1 to {} haplotypes, not {size}", limits::POOL),
-        )),
     }
 }
 
@@ -140,6 +165,7 @@ pub fn series<'a>(
     let mut series = Series::default();
     for sample in samples {
         series.add_sampling(&sample.population, sample.generation, sample.pool.or(pool))?;
+        series.replicates |= sample.is_replicate;
     }
     Ok(series)
 }

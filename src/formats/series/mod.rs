@@ -43,7 +43,7 @@ pub fn read_counts(path: &Path, options: &CountOptions) -> Result<Series> {
             && !is_missing(cells[0])
             && cells[1..].iter().all(|cell| number(cell).is_some() || is_missing(cell));
         let series = match () {
-            () if long::is_header(&cells) => return long::read(path, options),
+            () if long::is_header(&cells, options) => return long::read(path, options),
             () if has(|cell| cell.matches(':').count() == 5) => sync::read(lines, header, options)?,
             () if has(|cell| cell.split('/').filter_map(number).count() == 2) => {
                 wide::read_sweeplink(lines, header, options)?

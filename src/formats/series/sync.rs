@@ -106,6 +106,7 @@ fn from_name(name: &str) -> Option<Sample> {
     Some(Sample {
         name: name.to_owned(),
         population: format!("R{}", numbered(&['R'])?),
+        is_replicate: true,
         generation: numbered(&['T', 'F', 'G'])?,
         pool: None,
     })

@@ -10,7 +10,7 @@ use crate::boundary::{interruptibly, reply, with_progress};
 use crate::inputs::cells;
 use crate::source::frame_columns;
 
-/// `data` is empty, or the six columns of a long table.
+/// `data` is empty, or the columns of a long table.
 fn job(options: &List, data: &List) -> Result<(SeriesJob, Option<Series>)> {
     let mut job = SeriesJob::default();
     for (name, value) in options.iter() {
@@ -25,31 +25,30 @@ fn job(options: &List, data: &List) -> Result<(SeriesJob, Option<Series>)> {
     if columns.is_empty() {
         return Ok((job, None));
     }
-    let [chrom, population] = [0, 2].map(|i| columns[i].as_str_vector().unwrap_or_default());
-    let [position, generation, count, total] =
-        [1, 3, 4, 5].map(|i| columns[i].as_real_slice().unwrap_or_default());
-    let mut long = LongSeries::new(job.pool());
-    for row in 0..chrom.len() {
+    let header: Vec<&str> = data.names().into_iter().flatten().collect();
+    let mut long = LongSeries::new(&header, job.pool())
+        .map_err(|error| Error::argument("data", error.to_string()))?;
+    let (texts, numbers) = LongSeries::columns(&header);
+    let texts = texts.map(|column| columns[column?].as_str_vector());
+    let numbers = numbers.map(|column| columns[column?].as_real_slice());
+    for row in 0..columns[0].len() {
         let pushed = long.push(
-            chrom[row],
-            position[row],
-            population[row],
-            generation[row],
-            count[row],
-            total[row],
+            texts.each_ref().map(|column| Some(column.as_ref()?[row])),
+            numbers.map(|column| column.map_or(f64::NAN, |column| column[row])),
         );
         pushed.map_err(|error| Error::argument("data", format!("row {}: {error}", row + 1)))?;
     }
     Ok((job, Some(long.finish()?)))
 }
 
-// Where a header has the chromosome, position, population, generation, count and total.
+// Where a header has the columns that are read as text, and those that are read as numbers.
 #[extendr]
-fn rust_long_columns(header: Vec<String>) -> Robj {
-    LongSeries::columns(&header)
-        .into_iter()
-        .map(|column| column.map(|i| i as i32 + 1))
-        .collect_robj()
+fn rust_long_columns(header: Vec<String>) -> List {
+    let (texts, numbers) = LongSeries::columns(&header);
+    let found = |columns: &[Option<usize>]| {
+        columns.iter().flatten().map(|&i| i as i32 + 1).collect::<Vec<_>>()
+    };
+    list!(texts = found(&texts), numbers = found(&numbers))
 }
 
 #[extendr]
