@@ -46,7 +46,12 @@ impl Series {
                 "samples come before any locus, and a pool holds at least one haplotype".into(),
             ));
         }
-        let known = self.populations.iter().position(|name| name == population);
+        let known = self.populations.iter().position(|name| name.eq_ignore_ascii_case(population));
+        if let Some(name) = known.map(|i| &self.populations[i]).filter(|name| *name != population) {
+            return Err(Error::Evidence(format!(
+                "the populations {name:?} and {population:?} differ only in case; spell them alike, or further apart"
+            )));
+        }
         self.populations.extend(known.is_none().then(|| population.to_owned()));
         self.samplings.push(Sampling {
             population: known.unwrap_or(self.populations.len() - 1),

@@ -46,6 +46,11 @@ impl Unknown {
         }
         .map(f64::ln)
     }
+
+    /// The least difference in its log that shows a slope: the chain rounds small sizes.
+    pub fn grain(&self, log: f64) -> f64 {
+        if matches!(self, Self::Size(_)) { (2.0 / log.exp()).ln_1p() } else { 0.0 }
+    }
 }
 
 pub struct Unknowns {

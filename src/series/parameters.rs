@@ -101,7 +101,8 @@ impl Diffusion {
                     near.height(logs)
                 })
             };
-            stats::refine(&mut summit, &bounds, 12, around)?;
+            let grain = |i: usize, log: f64| self.unknowns.free[i].grain(log);
+            stats::refine(&mut summit, &bounds, 12, grain, around)?;
             summit.information *= count as f64 / loci as f64;
         }
         Ok(summit)

@@ -11,20 +11,23 @@ use crate::Result;
 const LONGEST: f64 = 1.0;
 
 /// Improves `summit` within `bounds`, until a step is under a standard error. `around` gives the
-/// surface as seen from a centre, and is asked once for each step.
+/// surface as seen from a centre, and is asked once for each step. `grain` gives, for a parameter's
+/// index and value, the least difference over which the surface is smooth.
 pub fn refine<F: FnMut(&[f64]) -> Result<f64>>(
     summit: &mut Summit,
     bounds: &[[f64; 2]],
     steps: usize,
+    grain: impl Fn(usize, f64) -> f64,
     mut around: impl FnMut(&[f64]) -> Result<F>,
 ) -> Result<()> {
     let count = summit.at.len();
     for _ in 0..steps {
         let mut height = around(&summit.at)?;
-        let h = summit
-            .information
-            .diag()
-            .mapv(|curvature| (1.5 / curvature.abs().sqrt()).clamp(0.03, 0.4));
+        let difference = |i: usize| {
+            let error = summit.information[[i, i]].abs().sqrt().recip();
+            (1.5 * error).clamp(0.03, 0.4).max(grain(i, summit.at[i]))
+        };
+        let h: Vec<f64> = (0..count).map(difference).collect();
         let mut at = |moves: &[(usize, f64)]| {
             let mut point = summit.at.clone();
             moves.iter().for_each(|&(i, sign)| point[i] += sign * h[i]);

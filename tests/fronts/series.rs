@@ -277,6 +277,8 @@ fn what_is_ambiguous_is_refused() {
         ("age,count,total\n0,1,9\n5,2,9", "", "no column for generation"),
         ("pos allele t k n\n1 A 0 1 9\n1 C 5 2 9", "", "an earlier row counts A"),
         ("pos t k n pool_size\n1 0 1 9 20\n2 0 2 9 30", "", "a second size"),
+        ("pos t k n\n1.200 0 1 9\n1.200 5 2 9", "", "decimals or thousands"),
+        ("pop t k n\nhot 0 1 9\nHot 5 2 9", "", "only in case"),
         (dated, "--N 500 1000", "a name for each"),
         (dated, "--N 0:2000,120:50", "take 100 from"),
     ] {
@@ -309,6 +311,16 @@ fn size_and_q_value(simulation: &str, flags: &str) -> [f64; 2] {
 fn a_sweep_that_ends_between_two_samples_is_called() {
     let sweep = "--N 2000 --s 0.2 --start 0.7 --times 0,50,100,150,200,250";
     assert!(size_and_q_value(sweep, "--N 2000")[1] < 0.01);
+}
+
+#[test]
+fn a_tiny_size_has_a_narrow_interval() {
+    let scratch = Scratch::new();
+    scratch.run("simulate --N 12 --times 0,2,4,6,8 --loci 1000 --out x");
+    scratch.run("series --counts x_counts.txt --meta x_meta.txt --out fit");
+    for size in numbers(&rows(&scratch.read("fit_parameters.tsv"))[0][1..4].join(",")) {
+        assert_close("the size, and its interval's ends", size, 12.0, 2.0);
+    }
 }
 
 #[test]

@@ -184,6 +184,9 @@ pub fn read(path: &Path, options: &CountOptions) -> Result<Series> {
     let table = Table::read(path, |cells| is_header(cells, options), |_| false)?;
     let mut long = LongSeries::new(&table.header, options.pool).map_err(|e| table.error(e))?;
     let (texts, numbers) = LongSeries::columns(&table.header);
+    for &column in numbers.iter().flatten() {
+        meta::refuse_grouped(&table, column)?;
+    }
     for row in &table.rows {
         super::refuse_totals(row.cell(0)).map_err(|problem| table.error_at(row, problem))?;
         let mut values = [f64::NAN; 6];

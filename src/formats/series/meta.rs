@@ -5,7 +5,7 @@ use std::path::Path;
 use super::{Header, Parsed};
 use crate::formats::input::Lines;
 use crate::formats::table::{Row, Table, key};
-use crate::formats::text::{listed, may_group_thousands, number, quoted};
+use crate::formats::text::{listed, number, quoted};
 use crate::{Error, Result, Series, limits};
 
 pub struct Sample {
@@ -79,13 +79,7 @@ pub fn read(path: &Path) -> Result<Vec<Sample>> {
         column(&POOL_HAPLOID, 3),
         find(&table.header, &POOL_DIPLOID),
     );
-    let pointed: Vec<&Row> = table.rows.iter().filter(|row| row.cell(time).contains('.')).collect();
-    let is_grouped = |row: &&Row| may_group_thousands(&row.cell(time).replace('.', ","));
-    if let Some(row) = pointed.first().filter(|_| pointed.iter().all(is_grouped)) {
-        let problem =
-            "its generation's point could mark decimals or thousands; write a whole number";
-        return Err(table.error_at(row, problem));
-    }
+    refuse_grouped(&table, time)?;
     let mut samples: Vec<Sample> = Vec::new();
     for row in &table.rows {
         if samples.iter().any(|sample| sample.name == row.cell(name)) && name != time {
@@ -105,6 +99,17 @@ pub fn read(path: &Path) -> Result<Vec<Sample>> {
         });
     }
     Ok(samples)
+}
+
+/// Refuses a column whose points could all be marking thousands.
+pub fn refuse_grouped(table: &Table, column: usize) -> Result<()> {
+    let pointed: Vec<&Row> =
+        table.rows.iter().filter(|row| row.cell(column).contains('.')).collect();
+    let problem = |row: &&Row| super::refuse_point(row.cell(column)).err();
+    match pointed.iter().map(problem).collect::<Option<Vec<_>>>().as_deref() {
+        Some([problem, ..]) => Err(table.error_at(pointed[0], problem)),
+        _ => Ok(()),
+    }
 }
 
 /// Fractions, as from years, go to the nearest generation.

@@ -11,7 +11,7 @@ use std::ops::RangeInclusive;
 use std::path::{Path, PathBuf};
 
 use super::input::Lines;
-use super::text::{is_comment, number, quoted, words};
+use super::text::{is_comment, may_group_thousands, number, quoted, words};
 use crate::error::require;
 use crate::evidence::Count;
 use crate::{Error, Result, Series, Variant};
@@ -115,7 +115,17 @@ fn whole(cell: &str) -> Parsed<u32> {
     value.ok_or_else(|| format!("{} is not a count", quoted(cell)))
 }
 
+fn refuse_point(cell: &str) -> Parsed<()> {
+    match cell.contains('.') && may_group_thousands(&cell.replace('.', ",")) {
+        true => Err(format!(
+            "the point in {cell} could mark decimals or thousands; write a whole number"
+        )),
+        false => Ok(()),
+    }
+}
+
 fn place(chrom: &str, position: &str) -> Parsed<Variant> {
+    refuse_point(position)?;
     let position = number(&position.replace(',', ""))
         .filter(|x| x.is_finite())
         .ok_or_else(|| format!("{} is not a position", quoted(position)))?;
