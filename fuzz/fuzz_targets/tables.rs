@@ -18,7 +18,10 @@ libfuzzer_sys::fuzz_target!(|input: &[u8]| {
     let (path, generation_time) = (&files[0], (input.len() % 2 == 0).then_some(28.0));
     let counts = CountOptions { meta: files.get(1).cloned(), ..CountOptions::default() };
     match choice {
-        0 => drop(formats::read_samples(path, SampleOptions { ploidy: None, generation_time })),
+        0 => drop(formats::read_samples(
+            path,
+            SampleOptions { generation_time, ..Default::default() },
+        )),
         1 => {
             drop(formats::read_ages(path, &AgeOptions { generation_time, ..AgeOptions::default() }))
         }

@@ -5,6 +5,7 @@
 #' `onset` has a test against neutrality only if it was fitted with `simulations`.
 #'
 #' @param object,... Fits from [clues_infer()], with the same size, cutoff and present frequency.
+#' @param test `"Chisq"` and `"LRT"` both name the likelihood-ratio test, which is the only one.
 #' @return A data frame with a row for each `model`: its `parameters`, `log_lr`, `aic` and
 #'   `delta_aic`, and its test `against` a simpler one, with the `statistic`, `df` and `p_value`. A
 #'   lone fit has a row for neutrality above it.
@@ -16,7 +17,8 @@
 #' AIC(constant, changing)
 #' @importFrom stats anova
 #' @export
-anova.clues_fit <- function(object, ...) {
+anova.clues_fit <- function(object, ..., test = "Chisq") {
+  check_choice(test, c("Chisq", "LRT"), "test")
   fits <- lapply(list(object, ...), check_fit)
   figures <- vapply(fits, function(fit) c(fit$log_lik, fit$log_lr, fit$p_simulated), double(3))
   reply <- rust_compare(lapply(fits, `[[`, "inputs"), c(figures))

@@ -13,7 +13,7 @@ fit_format <- 1L
 #'   `event` (`derived_coalescence`, `ancestral_coalescence`, `join`, `derived_leaf` or
 #'   `ancestral_leaf`), its `time` in generations, and the `tree` if there are several. Modern
 #'   leaves need no row. Several trees are taken to be draws from a posterior under neutrality.
-#'   Or all of a [clues_simulate()], whose frequency, size and cutoff are then the defaults.
+#'   Or all of a [clues_simulate()], whose frequency, size, cutoff and `h` are then the defaults.
 #' @param samples Ancient samples: a file, a data frame, or a list of those. Each row has an
 #'   `age` (or else that is the first column), and one of
 #'   * 3 genotype likelihoods, or 2 for a haplotype, ancestral first: plain values, or natural
@@ -81,6 +81,7 @@ clues_infer <- function(trees = NULL, samples = NULL, frequency = NULL,
     frequency <- if (missing(frequency)) simulation$frequency else frequency
     n_haploid <- or_else(n_haploid, if (is.null(n_diploid)) simulation$sizes)
     cutoff <- or_else(cutoff, simulation$cutoff)
+    h <- if (missing(h)) simulation$h else h
   }
   model <- as_model(n_haploid, n_diploid, cutoff, breaks, h, s_max, onset)
   generation_time <- check_number(generation_time, "generation_time", optional = TRUE)

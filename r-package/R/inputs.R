@@ -21,6 +21,19 @@ as_setting <- function(x, argument) {
   if (is_string(x)) x else exact(check_number(x, argument))
 }
 
+# Values, or a matrix's columns, in the order of `wanted`. Names that are none of those, such as
+# expand.grid()'s, leave them as they come.
+in_order <- function(x, wanted, argument) {
+  given <- if (is.matrix(x)) colnames(x) else names(x)
+  if (!any(given %in% wanted)) {
+    return(x)
+  }
+  if (!identical(sort(given), sort(wanted))) {
+    abort_argument(argument, "must be named for each of ", toString(wanted))
+  }
+  if (is.matrix(x)) x[, wanted, drop = FALSE] else x[wanted]
+}
+
 as_evidence <- function(trees, samples, generation_time, position, options) {
   if (is_string(trees) && !unwrap(rust_is_times_file(check_path(trees)))) {
     options$trees <- trees
@@ -129,6 +142,12 @@ as_frequency <- function(frequency) {
   }
   if (!is.numeric(frequency) || !length(frequency) %in% 1:2 || anyNA(frequency)) {
     abort_argument("frequency", "must be a number, a count such as \"47/100\", or NULL if unknown")
+  }
+  if (setequal(names(frequency), c("derived", "ancestral"))) {
+    frequency <- c(frequency[["derived"]], sum(frequency))
+  }
+  if (length(frequency) == 2) {
+    frequency <- in_order(frequency, c("derived", "total"), "frequency")
   }
   paste(exact(frequency), collapse = "/")
 }

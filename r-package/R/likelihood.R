@@ -7,7 +7,7 @@
 #' @inheritParams clues_infer
 #' @param fit,fitted A fit from [clues_infer()].
 #' @param s With one parameter, any number of values. With several, a value for each of [coef()],
-#'   or a matrix with a column for each.
+#'   or a matrix with a column for each: by name, or else in that order.
 #' @param points The number of values for each parameter.
 #' @param ... Not used.
 #' @return `clues_loglik()`: a log-likelihood for each point, on the scale of [logLik()], whose
@@ -30,6 +30,9 @@ clues_loglik <- function(fit, s, threads = getOption("clues.threads", 0)) {
   given <- if (is.matrix(s)) ncol(s) else if (length(terms) == 1) 1 else length(s)
   if (given != length(terms)) {
     abort_argument("s", "needs a value for each of ", toString(terms), ", not ", given)
+  }
+  if (length(terms) > 1) {
+    s <- in_order(s, terms, "s")
   }
   s <- check_numbers(if (is.matrix(s)) t(s) else s, "s")
   unwrap(rust_log_likelihoods(fit$inputs, s, check_count(threads, "threads")))

@@ -92,7 +92,14 @@ clues_refit <- function(scan, row = 1, threads = getOption("clues.threads", 0)) 
   evidence <- list(trees = as_trees(read$trees), samples = as_samples(read$samples, NULL))
   allele <- if (is.na(site$allele)) "derived" else site$allele
   notes <- attr(Find(length, read), "notes")
-  new_fit(c(evidence, inputs$model), allele, inputs$generation_time, notes, threads)
+  fit <- new_fit(c(evidence, inputs$model), allele, inputs$generation_time, notes, threads)
+  if (isTRUE(abs(fit$log_lr - site$log_lr) > 0.1 + 0.01 * site$log_lr)) {
+    abort_argument(
+      "scan", "its files and model no longer give this row. If scans were joined, refit from the ",
+      "one that it came from"
+    )
+  }
+  fit
 }
 
 #' @rdname clues_inflation

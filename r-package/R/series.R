@@ -36,6 +36,7 @@ clues_series <- function(data = NULL, meta = NULL, genotypes = NULL, ages = NULL
                          progress = interactive(), threads = getOption("clues.threads", 0)) {
   simulation <- if (inherits(data, "clues_simulation")) data
   data <- or_else(simulation$counts, data)
+  h <- if (missing(h)) or_else(simulation$h, h) else h
   if (!is.null(data) && !is.data.frame(data) && !is_string(data)) {
     abort_argument("data", "must be a data frame or a file's name")
   }
@@ -99,14 +100,6 @@ as_long <- function(data) {
   stats::setNames(c(texts, lapply(found$numbers, as_numbers)), names(data)[unlist(found)])
 }
 
-# Where each population stands among the names of some values.
-in_order <- function(names, populations, argument) {
-  if (length(names) != length(populations) || !setequal(names, populations)) {
-    abort_argument(argument, "must be named for each of ", toString(populations))
-  }
-  match(populations, names)
-}
-
 #' One locus of a time series
 #'
 #' Its posterior frequency through time, or its log-likelihood, at the fit's sizes and migration
@@ -142,9 +135,7 @@ clues_series_trajectory <- function(fit, locus = NULL, level = 0.95,
 clues_series_loglik <- function(fit, s, locus = NULL, threads = getOption("clues.threads", 0)) {
   locus <- find_locus(fit, locus)
   s <- if (is.null(dim(s)) && any(names(s) %in% fit$populations)) t(s) else as.matrix(s)
-  if (any(colnames(s) %in% fit$populations)) {
-    s <- s[, in_order(colnames(s), fit$populations, "s"), drop = FALSE]
-  }
+  s <- in_order(s, fit$populations, "s")
   unwrap(rust_series_log_likelihoods(
     fit$inputs$options, fit$inputs$data, locus, check_numbers(t(s), "s"), ncol(s),
     check_count(threads, "threads")

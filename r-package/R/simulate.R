@@ -42,9 +42,9 @@ clues_simulate <- function(n_haploid = NULL, s = 0, frequency = NULL, start = NU
                            breaks = NULL, h = 0.5, onset = NULL, leaves = NULL, genotypes = NULL,
                            haplotypes = NULL, times = NULL, ..., n_diploid = NULL, seed = NULL,
                            threads = getOption("clues.threads", 0)) {
-  if (!is.null(times) && !is.null(names(s))) {
+  if (!is.null(names(s))) {
     populations <- paste0("pop", seq_len(or_else(list(...)[["populations"]], 1)) - 1)
-    s <- s[in_order(names(s), populations, "s")]
+    s <- in_order(s, if (is.null(times)) paste0("s", seq_along(s)) else populations, "s")
   }
   options <- Filter(Negate(is.null), list(
     s = if (!missing(s)) s, frequency = frequency, start = start, cutoff = cutoff, breaks = breaks,
@@ -66,7 +66,7 @@ clues_simulate <- function(n_haploid = NULL, s = 0, frequency = NULL, start = NU
   tables <- lapply(unwrap(reply, c(simulation = "...", size = "n_haploid")), text_frame)
   today <- tables$trajectory$frequency[1]
   described <- list(
-    frequency = if (isTRUE(today > 0 && today < 1)) today, sizes = sizes, cutoff = cutoff,
+    frequency = if (isTRUE(today > 0 && today < 1)) today, sizes = sizes, cutoff = cutoff, h = h,
     options = if (!is.null(times)) series_design(options)
   )
   structure(c(Filter(nrow, tables), described), class = "clues_simulation")

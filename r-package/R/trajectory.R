@@ -47,7 +47,7 @@ clues_posterior <- function(fit, s = NULL, bins = 450, threads = getOption("clue
 
 infer_posterior <- function(fit, s, levels, bins, threads) {
   inputs <- check_fit(fit)$inputs
-  s <- check_numbers(s, "s")
+  s <- check_numbers(in_order(s, fit$estimates$term, "s"), "s")
   threads <- check_count(threads, "threads")
   unwrap(rust_trajectory(inputs, s, levels, bins, threads), c(level = "levels"))
 }

@@ -4,10 +4,12 @@
 \alias{anova.clues_fit}
 \title{Compare models of one locus}
 \usage{
-\method{anova}{clues_fit}(object, ...)
+\method{anova}{clues_fit}(object, ..., test = "Chisq")
 }
 \arguments{
 \item{object, ...}{Fits from \code{\link[=clues_infer]{clues_infer()}}, with the same size, cutoff and present frequency.}
+
+\item{test}{\code{"Chisq"} and \code{"LRT"} both name the likelihood-ratio test, which is the only one.}
 }
 \value{
 A data frame with a row for each \code{model}: its \code{parameters}, \code{log_lr}, \code{aic} and

@@ -32,7 +32,7 @@ data frame like that of \code{\link[=clues_read_trees]{clues_read_trees()}}: an
 \code{event} (\code{derived_coalescence}, \code{ancestral_coalescence}, \code{join}, \code{derived_leaf} or
 \code{ancestral_leaf}), its \code{time} in generations, and the \code{tree} if there are several. Modern
 leaves need no row. Several trees are taken to be draws from a posterior under neutrality.
-Or all of a \code{\link[=clues_simulate]{clues_simulate()}}, whose frequency, size and cutoff are then the defaults.}
+Or all of a \code{\link[=clues_simulate]{clues_simulate()}}, whose frequency, size, cutoff and \code{h} are then the defaults.}
 
 \item{samples}{Ancient samples: a file, a data frame, or a list of those. Each row has an
 \code{age} (or else that is the first column), and one of

@@ -16,7 +16,7 @@ clues_surface(fit, points = 31, threads = getOption("clues.threads", 0))
 \item{fit, fitted}{A fit from \code{\link[=clues_infer]{clues_infer()}}.}
 
 \item{s}{With one parameter, any number of values. With several, a value for each of \code{\link[=coef]{coef()}},
-or a matrix with a column for each.}
+or a matrix with a column for each: by name, or else in that order.}
 
 \item{threads}{The number of threads; 0 is one for each core.}
 

@@ -434,8 +434,8 @@ unsafe extern "C" fn clues_context_read_samples(
     generation_time: f64,
 ) -> clues_status {
     let options = SampleOptions {
-        ploidy: None,
         generation_time: (generation_time != 0.0).then_some(generation_time),
+        ..SampleOptions::default()
     };
     set(context, |context| {
         formats::read_samples(unsafe { file(path) }?, options)

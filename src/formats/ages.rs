@@ -178,17 +178,7 @@ pub fn individuals_from_table(table: &Table, options: &AgeOptions) -> Result<Vec
             }
         }
     }
-    let ancient: Vec<f64> = individuals
-        .iter()
-        .filter_map(|individual| individual.age)
-        .filter(|&age| age > 0.0)
-        .collect();
-    require!(
-        ages.has_unit
-            || 2 * ancient.iter().filter(|&&age| age > LIKELY_YEARS).count() <= ancient.len(),
-        "generation_time",
-        "most of the ages are over {LIKELY_YEARS}, so they look like years: give the years in a generation, or 1 if they are generations"
-    );
+    ages.refuse_years(individuals.iter().filter_map(|individual| individual.age))?;
     Ok(individuals)
 }
 
@@ -256,6 +246,18 @@ impl AgeColumn {
             has_unit: in_generations || generation_time.is_some(),
             latest: if before_present { -100.0 } else { 0.0 },
         })
+    }
+
+    /// Refuses ages that look like years, unless their unit is settled.
+    pub fn refuse_years(&self, ages: impl Iterator<Item = f64>) -> Result<()> {
+        let (old, young): (Vec<f64>, Vec<f64>) =
+            ages.filter(|&age| age > 0.0).partition(|&age| age > LIKELY_YEARS);
+        require!(
+            self.has_unit || old.len() <= young.len(),
+            "generation_time",
+            "most of the ages are over {LIKELY_YEARS}, so they look like years: give the years in a generation, or 1 if they are generations"
+        );
+        Ok(())
     }
 
     /// In generations; 0 where there is none.

@@ -15,6 +15,8 @@ pub struct SampleOptions {
     pub ploidy: Option<usize>,
     /// Years in a generation. With it, ages are years, unless their column says `generations`.
     pub generation_time: Option<f64>,
+    /// Whether there is a cutoff to check the ages against. If not, those that look like years are refused.
+    pub has_cutoff: bool,
 }
 
 pub fn read_samples(path: &Path, options: SampleOptions) -> Result<Vec<Sample>> {
@@ -44,6 +46,9 @@ pub fn samples_from_table(table: &Table, options: SampleOptions) -> Result<Vec<S
         );
     };
     let ages = AgeColumn::new(table, age, options.generation_time)?;
+    if !options.has_cutoff {
+        ages.refuse_years(table.rows.iter().filter_map(|row| ages.of(table, row).ok()))?;
+    }
     let named = |names: &[&str]| table.column(|name| names.contains(&name));
     let count = named(&["derived", "count", "k"]).zip(named(&["total", "n"]));
     let samples = match (named(&["genotype"]), count) {

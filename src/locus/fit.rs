@@ -25,6 +25,8 @@ pub struct Fit {
     pub dominance: Option<Estimate>,
     /// When selection began, in generations, if that is fitted.
     pub onset: Option<Estimate>,
+    /// Or when it began, if that is given.
+    pub given_onset: Option<f64>,
     /// Of the parameters, from the curvature. One with none has no entries.
     pub covariance: Array2<Option<f64>>,
     /// At the estimate, on the scale of [`Locus::log_likelihood`].
@@ -216,6 +218,7 @@ impl Locus {
             epochs: self.runtime.map(&(0..parameters.epochs).collect::<Vec<_>>(), epoch)?,
             dominance: extra("h"),
             onset: extra("onset"),
+            given_onset: self.model.onset.fixed("onset").ok().filter(|onset| onset.is_finite()),
             log_p: (!monomorphic && parameters.extras.is_empty())
                 .then(|| stats::chi_squared_log_p(2.0 * log_lr, parameters.epochs)),
             simulated: None,
@@ -247,18 +250,11 @@ impl Locus {
         require!(parameter < count, "parameter", "the model has only {count}");
         let (height, summits) = (|at: &[f64]| self.height(at), self.summits()?);
         self.runtime.map(values, |&value| {
-            let mut start = &summits[0];
             let coordinate = self.parameters.coordinate(parameter, value)?;
             if parameter < self.epochs.len() {
                 self.model.check_coefficients(&vec![value; self.epochs.len()])?;
-            } else {
-                let distance = |summit: &Summit| (summit.at[parameter] - coordinate).abs();
-                start = summits
-                    .iter()
-                    .min_by(|a, b| distance(a).total_cmp(&distance(b)))
-                    .unwrap_or(start);
             }
-            Ok(self.surface(&height).profile(start, parameter, coordinate)?.height)
+            Ok(self.surface(&height).profile_among(summits, parameter, coordinate)?.height)
         })
     }
 

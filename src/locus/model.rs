@@ -128,9 +128,9 @@ impl Model {
         if let Setting::Fixed(onset) = self.onset {
             let start = edges[edges.len() - 2];
             require!(
-                onset > start as f64,
+                onset > start as f64 && (onset <= cutoff.ceil() || onset.is_infinite()),
                 "onset",
-                "must be above {start} generations, not {onset}"
+                "must be above {start} generations and at most the cutoff, {cutoff}, not {onset}"
             );
         }
 
@@ -165,11 +165,12 @@ impl Model {
     fn check_selection(&self, name: &'static str, s: f64, margin: f64) -> Result<()> {
         let most = limits::SELECTION;
         require!(s.abs() <= most, name, "must be at most {most} in magnitude, not {s}");
-        for h in self.dominances() {
+        for (h, bound) in self.dominances().into_iter().zip(Self::DOMINANCES) {
             require!(
                 Selection { s: s * margin, h }.is_reversible(),
                 name,
-                "s = {s} is too strong to follow back in time with a dominance of {h}; use a smaller one"
+                "s = {s} is too strong to follow back in time with a dominance of {}; use a smaller one",
+                self.dominance.fixed(name).unwrap_or(bound)
             );
         }
         Ok(())

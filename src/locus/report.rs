@@ -36,6 +36,10 @@ impl Fit {
         lines.extend(
             self.onset.iter().flat_map(|onset| onset.lines("generations since the onset", "")),
         );
+        lines.extend(
+            self.given_onset
+                .map(|onset| format!("no selection before {onset} generations ago (given)")),
+        );
         let mut test = format!("log_lr = {:.2}", self.log_lr);
         test.extend(d.log_lr_error.map(|error| format!(" (Monte Carlo error {error:.2})")));
         if let Some(log_p) = self.log_p.filter(|_| self.dominance.or(self.onset).is_none()) {

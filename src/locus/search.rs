@@ -4,8 +4,8 @@ use ndarray::Array2;
 
 use super::Locus;
 use super::likeness::Likeness;
-use crate::Result;
 use crate::stats::{Goal, Summit, Surface};
+use crate::{Result, Setting};
 
 /// A free dominance or onset is traced at so many steps across its range.
 const TRACED: i32 = 16;
@@ -54,9 +54,11 @@ impl Locus {
         let (mut peaks, mut ledges) = (self.guesses()?, Vec::new());
         for extra in self.parameters.epochs..self.parameters.count() {
             let lower;
+            ledges.extend(peaks.drain(1..));
             (peaks, lower) = self.trace(&peaks[0], extra)?;
             ledges.extend(lower);
         }
+        self.scout(&mut peaks)?;
         if let ([peak], Some(sketch), []) = (&peaks[..], &self.sketch, &self.parameters.extras[..])
         {
             if let Some((likeness, summit)) = Likeness::new(self, sketch, peak)? {
@@ -79,7 +81,7 @@ impl Locus {
         let (epochs, plain) = (self.epochs.len(), self.parameters.plain(0.0));
         let height = |s: &[f64]| self.sketched_height(&[s, &plain[epochs..]].concat());
         let sketch = self.surface(&height);
-        let finest = self.exact.timeline.information_limit().sqrt().recip();
+        let finest = self.finest();
         let shared =
             sketch.survey(|s| vec![s; epochs], 0.0, finest)?.into_iter().map(|peak| Summit {
                 at: vec![peak.at; epochs],
@@ -108,6 +110,66 @@ impl Locus {
             summit.at.extend(&plain[epochs..]);
             Ok(Summit { information, ..summit })
         })
+    }
+
+    /// Adds peaks that lie off the ways that were walked. Each of several trees has a peak of its own,
+    /// somewhere along the ridge on which one epoch makes up for another; and at an extreme
+    /// dominance, `s` can have a peak of either sign.
+    fn scout(&self, peaks: &mut Vec<Summit>) -> Result<()> {
+        let height = |at: &[f64]| self.sketched_height(at);
+        let (sketch, epochs, best) = (self.surface(&height), self.epochs.len(), peaks[0].clone());
+        let (bound, finest) = (self.model.s_max, self.finest());
+        // Each line is a place, and how each parameter moves with the distance from there.
+        let mut lines: Vec<(Vec<f64>, Vec<f64>)> = Vec::new();
+        for epoch in (0..epochs).filter(|_| epochs > 1 && self.draws.len() > 1) {
+            let ridge = sketch.ridge(&best, epoch);
+            let slopes: Vec<f64> = ridge.iter().map(|x| x / ridge[epoch]).collect();
+            let from = best.at.iter().zip(&slopes).map(|(x, slope)| x - slope * best.at[epoch]);
+            lines.push((from.collect(), slopes));
+            if epoch > 0 {
+                let (mut from, mut slopes) = (best.at.clone(), vec![0.0; best.at.len()]);
+                from[epoch - 1..=epoch].fill(0.0);
+                slopes[epoch - 1..=epoch].copy_from_slice(&[1.0, -1.0]);
+                lines.push((from, slopes));
+            }
+        }
+        for h in [-bound, bound].into_iter().filter(|_| self.model.dominance == Setting::Fitted) {
+            let mut from = best.at.clone();
+            from[..epochs].fill(0.0);
+            from[epochs] = h;
+            lines.push((from, (0..best.at.len()).map(|i| f64::from(i < epochs)).collect()));
+        }
+        for (from, slopes) in lines {
+            let line = |x: f64| -> Vec<f64> {
+                let moved = from.iter().zip(&slopes).map(|(from, slope)| from + slope * x);
+                moved.map(|x| x.clamp(-bound, bound)).collect()
+            };
+            let foothills = sketch.survey(line, 0.0, finest)?;
+            for foothill in foothills.iter().filter(|hill| hill.height > best.height - CONTENDING) {
+                let at = line(foothill.at);
+                if self.is_apart(&at, foothill.height, peaks)? {
+                    let peak = sketch.climb(&at, &best.information, Goal::Height { held: None })?;
+                    peaks.extend(self.is_apart(&peak.at, peak.height, peaks)?.then_some(peak));
+                }
+            }
+        }
+        Ok(())
+    }
+
+    /// Whether a place is higher than each of the `peaks`, or has a valley on the way there.
+    fn is_apart(&self, at: &[f64], height: f64, peaks: &[Summit]) -> Result<bool> {
+        for peak in peaks.iter().filter(|peak| height < peak.height + 0.05) {
+            let middle: Vec<f64> = at.iter().zip(&peak.at).map(|(a, b)| (a + b) / 2.0).collect();
+            if self.sketched_height(&middle)? > height.min(peak.height) - 0.05 {
+                return Ok(false);
+            }
+        }
+        Ok(true)
+    }
+
+    /// The narrowest that a peak can be.
+    fn finest(&self) -> f64 {
+        self.exact.timeline.information_limit().sqrt().recip()
     }
 
     /// The sketch's profile along a dominance or an onset, which can have several peaks and long

@@ -8,6 +8,9 @@ use super::{Goal, Summit, Surface};
 use crate::Result;
 use crate::error::require;
 
+/// An interval's end is sought along at most so many ridges.
+const RIDGES: usize = 6;
+
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Interval {
     pub lower: f64,
@@ -43,8 +46,16 @@ impl Surface<'_> {
         let ends = self.runtime.map(&ends, |&(i, side)| {
             let accepted = summits.iter().filter(|summit| top - summit.height < z * z / 2.0);
             let outermost = accepted.max_by(|a, b| (side * a.at[i]).total_cmp(&(side * b.at[i])));
-            let start = outermost.unwrap_or(&summits[0]);
-            let (end, place) = self.descend(start, top, i, side, z)?;
+            let start = &mut outermost.unwrap_or(&summits[0]).clone();
+            let (mut end, mut place) = self.descend(start, top, i, side, z)?;
+            // Where one ridge has fallen, another may still be high.
+            for _ in 1..summits.len().min(RIDGES) {
+                let other = (side * end < self.bound).then(|| self.profile_among(summits, i, end));
+                let is_high = |other: &Summit| top - other.height < z * z / 2.0 - 0.03;
+                let Some(other) = other.transpose()?.filter(is_high) else { break };
+                *start = other;
+                (end, place) = self.descend(start, top, i, side, z)?;
+            }
             let mended = |at: &[f64]| Ok((self.height)(at)? + error(at)?);
             Ok(match error(&place)? {
                 error if error.abs() < 0.01 => end,
@@ -57,14 +68,26 @@ impl Surface<'_> {
 
     /// The highest that the surface gets, near `summit`'s ridge, with parameter `i` at `value`.
     pub fn profile(&self, summit: &Summit, i: usize, value: f64) -> Result<Summit> {
-        let ridge = self.ridge(summit, i);
-        let mut start = self.moved(&summit.at, &ridge, (value - summit.at[i]) / ridge[i]);
-        start[i] = value;
-        self.climb(&start, &summit.information, Goal::Height { held: Some(i) })
+        self.profile_among(std::slice::from_ref(summit), i, value)
+    }
+
+    /// As [`Surface::profile`], from whichever of the `summits` promises most.
+    pub fn profile_among(&self, summits: &[Summit], i: usize, value: f64) -> Result<Summit> {
+        let (first, ridge) = (&summits[0], self.ridge(&summits[0], i));
+        let along = self.moved(&first.at, &ridge, (value - first.at[i]) / ridge[i]);
+        let across = summits.iter().map(|summit| summit.at.clone());
+        let mut starts: Vec<Vec<f64>> = across.chain([along]).collect();
+        starts.iter_mut().for_each(|start| start[i] = value);
+        starts.dedup();
+        let heights = if starts.len() > 1 { self.heights(&starts)? } else { vec![0.0] };
+        let best =
+            (0..starts.len()).max_by(|&a, &b| heights[a].total_cmp(&heights[b])).unwrap_or(0);
+        let information = &summits.get(best).unwrap_or(first).information;
+        self.climb(&starts[best], information, Goal::Height { held: Some(i) })
     }
 
     /// Every parameter's covariance with parameter `i`.
-    fn ridge(&self, summit: &Summit, i: usize) -> Array1<f64> {
+    pub fn ridge(&self, summit: &Summit, i: usize) -> Array1<f64> {
         Cholesky::damped(&self.floored(&summit.information)).inverse_column(i)
     }
 
@@ -87,7 +110,8 @@ impl Surface<'_> {
             false => side * self.bound,
         };
 
-        let mut here = summit.clone();
+        // Each step sets out from accepted ground, since one beyond it may lie on a lower ridge.
+        let mut accepted = summit.clone();
         let (mut inside, mut outside) = (0.0, f64::INFINITY);
         let mut last = (0.0, root(summit.height));
         let mut distance = (z * se).min(room);
@@ -95,9 +119,12 @@ impl Surface<'_> {
             if inside >= room {
                 break;
             }
-            here = self.profile(&here, i, place(distance))?;
+            let here = self.profile(&accepted, i, place(distance))?;
             let fall = root(here.height);
-            *(if fall < z { &mut inside } else { &mut outside }) = distance;
+            match fall < z {
+                true => (inside, accepted) = (distance, here.clone()),
+                false => outside = distance,
+            }
 
             let secant = distance + (z - fall) * (distance - last.0) / (fall - last.1);
             let close = 0.03 * se.min(distance / z);
@@ -114,6 +141,6 @@ impl Surface<'_> {
             }
             .min(room);
         }
-        Ok((place(distance), here.at))
+        Ok((place(distance), accepted.at))
     }
 }

@@ -20,6 +20,36 @@ fn locus(model: &Model, evidence: &Evidence) -> Locus {
     Locus::new(model.clone(), evidence.clone(), &Runtime::default()).unwrap()
 }
 
+/// Checks a fit of two parameters against a grid of `s` and these values of the second.
+fn assert_fit_holds_the_high_ground(locus: &Locus, others: &[f64]) {
+    let fit = locus.fit().unwrap();
+    for (step, &other) in (-12..=12).flat_map(|step| others.iter().map(move |other| (step, other)))
+    {
+        let point = [f64::from(step).powi(3) / 17_280.0, other];
+        let fall = fit.log_likelihood - locus.log_likelihood(&point).unwrap();
+        assert!(fall > -0.05, "{point:?} is better by {fall}");
+        for (value, interval) in point.iter().zip(fit.estimates().map(|e| e.interval)) {
+            let is_inside = (interval.lower..=interval.upper).contains(value);
+            assert!(fall > 1.8 || is_inside, "{point:?} is {fall} down, and outside {interval:?}");
+        }
+    }
+}
+
+#[test]
+fn trees_that_disagree_each_have_their_peak_found() {
+    let neutral = |seed| simulate("n_haploid=10000 frequency=0.5 cutoff=300 leaves=60", seed);
+    for set in 0..12 {
+        let trees = (0..8).flat_map(|i| neutral(8 * set + i).1.trees).collect();
+        let mut model = neutral(0).0;
+        model.breaks = vec![100.0];
+        let others = [-0.025, -0.012, 0.0, 0.012, 0.025];
+        assert_fit_holds_the_high_ground(
+            &locus(&model, &Evidence { trees, samples: vec![] }),
+            &others,
+        );
+    }
+}
+
 proptest! {
     #![proptest_config(seeded(10))]
 
@@ -39,6 +69,15 @@ proptest! {
             prop_assert!(fall > -0.05, "{value} is better by {fall}");
             prop_assert!(fall > 1.85 || (interval.lower..=interval.upper).contains(&value));
         }
+    }
+
+    #[test]
+    fn a_free_onset_or_dominance_widens_the_interval_of_s(seed: u64, is_onset: bool, s in 0.0..0.08f64) {
+        let options = format!("n_haploid=2000 frequency=0.6 cutoff=200 s={s} genotypes=50");
+        let (mut model, evidence) = simulate(&options, seed);
+        *(if is_onset { &mut model.onset } else { &mut model.dominance }) = Setting::Fitted;
+        let others = if is_onset { [1.0, 20.0, 90.0, 200.0] } else { [-1.0, 0.0, 0.5, 2.0] };
+        assert_fit_holds_the_high_ground(&locus(&model, &evidence), &others);
     }
 
     #[test]

@@ -69,7 +69,7 @@ fn genotypes_counts_and_years() {
         [call(3.0, 1, 1), call(3.0, 0, 1), call(3.0, 0, 1)]
     );
     let scratch = Scratch::new();
-    let options = SampleOptions { generation_time: Some(25.0), ploidy: None };
+    let options = SampleOptions { generation_time: Some(25.0), ..SampleOptions::default() };
     for (header, age) in [("age", 4.0), ("Years BP", 4.0), ("generations", 100.0)] {
         let path = scratch.write("file", format!("{header},genotype\n100,2\n"));
         assert_eq!(formats::read_samples(&path, options).unwrap(), [call(age, 2, 2)]);

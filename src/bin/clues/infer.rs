@@ -181,6 +181,7 @@ impl Infer {
             let options = SampleOptions {
                 ploidy: Some(ploidy),
                 generation_time: self.source.generation_time,
+                has_cutoff: self.model.cutoff.is_some(),
             };
             for path in paths {
                 site.evidence.samples.extend(formats::read_samples(path, options)?);

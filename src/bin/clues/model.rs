@@ -27,7 +27,7 @@ pub struct ModelFlags {
         value_name = "GENERATIONS",
         help_heading = "Model"
     )]
-    cutoff: Option<f64>,
+    pub cutoff: Option<f64>,
     /// Breaks between epochs, each of which has its own s
     #[arg(long = "time-bins", visible_alias = "timeBins", value_name = "GENERATIONS", num_args = 1..)]
     breaks: Vec<f64>,

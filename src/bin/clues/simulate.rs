@@ -185,7 +185,10 @@ impl Simulate {
         }
         let (command, tables) = match simulated.trajectory.first() {
             Some(x) => (
-                format!("The frequency today is {x}. Its data go to: clues infer"),
+                format!(
+                    "The frequency today is {x}. Its data go to: clues infer --t-cutoff {}",
+                    simulated.trajectory.len() - 1
+                ),
                 &["truth", "trajectory"][..],
             ),
             None => {

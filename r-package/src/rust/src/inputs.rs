@@ -32,13 +32,13 @@ pub fn tree_columns(trees: &[GeneTree]) -> List {
 
 #[extendr]
 fn rust_read_samples(path: &str, generation_time: Option<f64>) -> List {
-    let options = SampleOptions { ploidy: None, generation_time };
+    let options = SampleOptions { generation_time, ..SampleOptions::default() };
     reply(|| formats::read_samples(Path::new(path), options).map(sample_columns))
 }
 
 #[extendr]
 fn rust_tidy_samples(columns: List, generation_time: Option<f64>) -> List {
-    let options = SampleOptions { ploidy: None, generation_time };
+    let options = SampleOptions { generation_time, ..SampleOptions::default() };
     reply(|| formats::samples_from_table(&table("samples", &columns), options).map(sample_columns))
 }
 
