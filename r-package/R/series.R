@@ -6,9 +6,9 @@
 #'
 #' @inheritParams clues_scan
 #' @param data A long data frame with the columns `generation` (forward in time), `count` and
-#'   `total`, and any of `chrom`, `pos`, `id`, `allele`, `population`, `replicate` and `pool_haploid`
-#'   or `pool_diploid`. Or a file: such a table, SweepLink's or diplo-locus's counts, or a
-#'   PoPoolation2 sync file. Or a [clues_simulate()], whose loci are unlinked.
+#'   `total`, and any of `chrom`, `pos`, `id`, `allele`, `population`, `replicate`, and
+#'   `pool_haploid` or `pool_diploid`. Or a file: such a table, SweepLink's or diplo-locus's counts,
+#'   or a PoPoolation2 sync file. Or a [clues_simulate()], whose loci are unlinked.
 #' @param meta For a file: each sample's name, generation and population, in a file of its own.
 #' @param genotypes,ages In place of `data`, as in [clues_sources].
 #' @param n_haploid,n_diploid Fixes the size: one for all the populations, or a named one for

@@ -23,9 +23,9 @@ clues_series(
 }
 \arguments{
 \item{data}{A long data frame with the columns \code{generation} (forward in time), \code{count} and
-\code{total}, and any of \code{chrom}, \code{pos}, \code{id}, \code{allele}, \code{population}, \code{replicate} and \code{pool_haploid}
-or \code{pool_diploid}. Or a file: such a table, SweepLink's or diplo-locus's counts, or a
-PoPoolation2 sync file. Or a \code{\link[=clues_simulate]{clues_simulate()}}, whose loci are unlinked.}
+\code{total}, and any of \code{chrom}, \code{pos}, \code{id}, \code{allele}, \code{population}, \code{replicate}, and
+\code{pool_haploid} or \code{pool_diploid}. Or a file: such a table, SweepLink's or diplo-locus's counts,
+or a PoPoolation2 sync file. Or a \code{\link[=clues_simulate]{clues_simulate()}}, whose loci are unlinked.}
 
 \item{meta}{For a file: each sample's name, generation and population, in a file of its own.}
 

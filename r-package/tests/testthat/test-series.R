@@ -83,7 +83,7 @@ test_that("both Drosophila sets give a size and a row for each SNP", {
 test_that("values that are named for populations go to those", {
   apart <- function(s) clues_simulate(500, s = s, populations = 2, times = c(0, 20), seed = 1)
   expect_equal(apart(c(pop1 = 0.2, pop0 = 0))$counts, apart(c(0, 0.2))$counts)
-  expect_error(apart(c(pop0 = 0.2, cold = 0)), "named for each of pop0, pop1", class = "clues_error")
+  expect_error(apart(c(pop0 = 0.2, cold = 0)), "each of pop0, pop1", class = "clues_error")
   fit <- clues_series(apart(c(0, 0.2)), n_haploid = 500)
   expected <- clues_series_loglik(fit, rbind(c(0, 0.2)))
   expect_equal(clues_series_loglik(fit, c(pop1 = 0.2, pop0 = 0)), expected)
