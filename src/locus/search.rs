@@ -112,17 +112,35 @@ impl Locus {
         })
     }
 
-    /// Adds peaks that lie off the ways that were walked. Each of several trees has a peak of its own,
-    /// somewhere along the ridge on which one epoch makes up for another; and at an extreme
-    /// dominance, `s` can have a peak of either sign.
+    /// Adds the peaks along the [side lines](Locus::side_lines).
     fn scout(&self, peaks: &mut Vec<Summit>) -> Result<()> {
         let height = |at: &[f64]| self.sketched_height(at);
-        let (sketch, epochs, best) = (self.surface(&height), self.epochs.len(), peaks[0].clone());
+        let (sketch, best) = (self.surface(&height), peaks[0].clone());
         let (bound, finest) = (self.model.s_max, self.finest());
-        // Each line is a place, and how each parameter moves with the distance from there.
-        let mut lines: Vec<(Vec<f64>, Vec<f64>)> = Vec::new();
+        for (from, slopes) in self.side_lines(&sketch, &best) {
+            let line = |x: f64| -> Vec<f64> {
+                let moved = from.iter().zip(&slopes).map(|(from, slope)| from + slope * x);
+                moved.map(|x| x.clamp(-bound, bound)).collect()
+            };
+            let foothills = sketch.survey(line, 0.0, finest)?;
+            for foothill in foothills.iter().filter(|hill| hill.height > best.height - CONTENDING) {
+                let at = line(foothill.at);
+                if self.is_apart(&at, foothill.height, peaks)? {
+                    let peak = sketch.climb(&at, &best.information, Goal::Height { held: None })?;
+                    peaks.extend(self.is_apart(&peak.at, peak.height, peaks)?.then_some(peak));
+                }
+            }
+        }
+        Ok(())
+    }
+
+    /// Where more peaks may lie, each as a place and how each parameter moves from there. Each of
+    /// several trees has a peak of its own, along the ridge on which one epoch makes up for another;
+    /// and at an extreme dominance, `s` can have a peak of either sign.
+    fn side_lines(&self, sketch: &Surface, best: &Summit) -> Vec<(Vec<f64>, Vec<f64>)> {
+        let (epochs, bound, mut lines) = (self.epochs.len(), self.model.s_max, Vec::new());
         for epoch in (0..epochs).filter(|_| epochs > 1 && self.draws.len() > 1) {
-            let ridge = sketch.ridge(&best, epoch);
+            let ridge = sketch.ridge(best, epoch);
             let slopes: Vec<f64> = ridge.iter().map(|x| x / ridge[epoch]).collect();
             let from = best.at.iter().zip(&slopes).map(|(x, slope)| x - slope * best.at[epoch]);
             lines.push((from.collect(), slopes));
@@ -139,21 +157,7 @@ impl Locus {
             from[epochs] = h;
             lines.push((from, (0..best.at.len()).map(|i| f64::from(i < epochs)).collect()));
         }
-        for (from, slopes) in lines {
-            let line = |x: f64| -> Vec<f64> {
-                let moved = from.iter().zip(&slopes).map(|(from, slope)| from + slope * x);
-                moved.map(|x| x.clamp(-bound, bound)).collect()
-            };
-            let foothills = sketch.survey(line, 0.0, finest)?;
-            for foothill in foothills.iter().filter(|hill| hill.height > best.height - CONTENDING) {
-                let at = line(foothill.at);
-                if self.is_apart(&at, foothill.height, peaks)? {
-                    let peak = sketch.climb(&at, &best.information, Goal::Height { held: None })?;
-                    peaks.extend(self.is_apart(&peak.at, peak.height, peaks)?.then_some(peak));
-                }
-            }
-        }
-        Ok(())
+        lines
     }
 
     /// Whether a place is higher than each of the `peaks`, or has a valley on the way there.

@@ -63,10 +63,7 @@ impl Unknowns {
     pub fn new(series: &Series, model: &SeriesModel) -> Result<Self> {
         let (names, count) = (&series.populations, series.populations.len());
         let index = |argument: &'static str, name: &str| {
-            let found = names
-                .iter()
-                .position(|known| known == name)
-                .or_else(|| names.iter().position(|known| known.eq_ignore_ascii_case(name)));
+            let found = names.iter().position(|known| known.eq_ignore_ascii_case(name));
             found.ok_or_else(|| {
                 Error::argument(
                     argument,

@@ -46,21 +46,21 @@ impl Surface<'_> {
         let ends = self.runtime.map(&ends, |&(i, side)| {
             let accepted = summits.iter().filter(|summit| top - summit.height < z * z / 2.0);
             let outermost = accepted.max_by(|a, b| (side * a.at[i]).total_cmp(&(side * b.at[i])));
-            let start = &mut outermost.unwrap_or(&summits[0]).clone();
-            let (mut end, mut place) = self.descend(start, top, i, side, z)?;
+            let mut start = outermost.unwrap_or(&summits[0]).clone();
+            let (mut end, mut place) = self.descend(&start, top, i, side, z)?;
             // Where one ridge has fallen, another may still be high.
             for _ in 1..summits.len().min(RIDGES) {
                 let other = (side * end < self.bound).then(|| self.profile_among(summits, i, end));
                 let is_high = |other: &Summit| top - other.height < z * z / 2.0 - 0.03;
                 let Some(other) = other.transpose()?.filter(is_high) else { break };
-                *start = other;
-                (end, place) = self.descend(start, top, i, side, z)?;
+                start = other;
+                (end, place) = self.descend(&start, top, i, side, z)?;
             }
             let mended = |at: &[f64]| Ok((self.height)(at)? + error(at)?);
             Ok(match error(&place)? {
                 error if error.abs() < 0.01 => end,
-                error if error.abs() < 0.1 => self.descend(start, top - error, i, side, z)?.0,
-                _ => Surface { height: &mended, ..*self }.descend(start, top, i, side, z)?.0,
+                error if error.abs() < 0.1 => self.descend(&start, top - error, i, side, z)?.0,
+                _ => Surface { height: &mended, ..*self }.descend(&start, top, i, side, z)?.0,
             })
         })?;
         Ok(ends.chunks(2).map(|pair| Interval { lower: pair[0], upper: pair[1] }).collect())

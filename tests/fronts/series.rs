@@ -248,7 +248,9 @@ fn columns_are_read_by_their_names() {
         ("id,t,k,n\na,0,5,40\nb,12,14,40\nc,30,30,40", 1),
         ("snp,t,k,n\nx,0,5,40\nx,12,14,40\nx,30,30,40\ny,0,20,40\ny,30,17,40", 2),
     ] {
-        for (found, expected) in fits_of(long, "", "").concat().iter().zip(clean[..loci].concat()) {
+        let fits = fits_of(long, "", "");
+        assert_eq!(fits.len(), loci);
+        for (found, expected) in fits.concat().iter().zip(clean[..loci].concat()) {
             assert_close(long, *found, expected, 1e-3);
         }
     }
