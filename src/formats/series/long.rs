@@ -35,9 +35,10 @@ pub struct LongSeries {
     has_positions: bool,
     pool: Option<usize>,
     samplings: HashMap<(String, i64), usize>,
-    /// Each chromosome's first spelling, by its key.
-    spellings: HashMap<String, String>,
-    places: HashMap<(String, u64), usize>,
+    /// Each chromosome's first locus: by its key, and by each spelling that has been seen.
+    chromosomes: HashMap<String, usize>,
+    spellings: HashMap<String, usize>,
+    places: HashMap<(usize, u64), usize>,
     loci: Vec<(Variant, Vec<Option<Count>>)>,
     growth: crate::limits::Growth,
 }
@@ -112,12 +113,17 @@ impl LongSeries {
             return Err("has no chromosome, position or id".into());
         }
         let chrom = chrom.unwrap_or_default();
-        let chrom = self.spellings.entry(Variant::chrom_key(chrom)).or_insert_with(|| chrom.into());
-        let locus =
-            *self.places.entry((chrom.clone(), position.to_bits())).or_insert(self.loci.len());
+        let first = self.spellings.get(chrom).copied().unwrap_or_else(|| {
+            let first =
+                *self.chromosomes.entry(Variant::chrom_key(chrom)).or_insert(self.loci.len());
+            self.spellings.insert(chrom.into(), first);
+            first
+        });
+        let locus = *self.places.entry((first, position.to_bits())).or_insert(self.loci.len());
         let [id, allele] = [id, allele].map(Option::unwrap_or_default);
         if locus == self.loci.len() {
-            let (chrom, id, allele) = (chrom.clone(), id.into(), allele.into());
+            let chrom = self.loci.get(first).map_or(chrom, |first| &first.0.chrom);
+            let (chrom, id, allele) = (chrom.into(), id.into(), allele.into());
             self.loci
                 .push((Variant { chrom, position, id, allele, ..Variant::default() }, Vec::new()));
         }
