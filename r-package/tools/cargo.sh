@@ -22,5 +22,3 @@ if [ -f rust/vendor.tar.xz ]; then
 fi
 cargo build "$@"
 cp "$built/$triple/release/libcluesr.a" .
-# Debugging tables and local symbols would take the installed package past CRAN's 5 MB.
-strip -S -x libcluesr.a
