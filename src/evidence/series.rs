@@ -1,3 +1,5 @@
+mod spelling;
+
 use std::collections::HashMap;
 
 use crate::limits::Growth;
@@ -46,10 +48,12 @@ impl Series {
                 "samples come before any locus, and a pool holds at least one haplotype".into(),
             ));
         }
-        let known = self.populations.iter().position(|name| name.eq_ignore_ascii_case(population));
-        if let Some(name) = known.map(|i| &self.populations[i]).filter(|name| *name != population) {
+        let known = self.populations.iter().position(|name| name == population);
+        let mut others = self.populations.iter().filter(|_| known.is_none());
+        if let Some(name) = others.find(|name| spelling::are_alike(name, population)) {
             return Err(Error::Evidence(format!(
-                "the populations {name:?} and {population:?} differ only in case; spell them alike, or further apart"
+                "the populations {name:?} and {population:?} differ only in case, punctuation, spaces or \
+                 how an accent is encoded; spell them alike, or further apart"
             )));
         }
         self.populations.extend(known.is_none().then(|| population.to_owned()));

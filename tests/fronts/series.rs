@@ -3,7 +3,7 @@
 use clues::Runtime;
 use clues::source::SeriesJob;
 
-use crate::support::{Scratch, assert_close, numbers, resaved, rows, shared};
+use crate::support::{Scratch, assert_close, assert_refused, numbers, resaved, rows, shared};
 
 const COUNTS: &str = "-\t-\ta\tb\tc\nchr1\t100\t5/40\t14/40\t30/40\nchr1\t900\t20/40\t0/0\t17/40\n";
 const META: &str = "a\t0\tpop0\nb\t12\tpop0\nc\t30\tpop0\n";
@@ -81,8 +81,8 @@ fn bad_counts_name_their_line() {
     for (counts, flags, phrases) in [
         ("a,about 5,40,14,40\nb,5,40,9,40", "--times 0,9", ["line 1", "not a count"]),
         ("a,5,40,14,40\nTotal,5,40,14,40", "--times 0,9", ["line 2", "totals"]),
-        ("pop,t,k,n\nx,0,1,9\nx,5,2,9\n,5,3,18", "", ["line 4", "no population"]),
-        ("pop,t,k,n\nx,0,1,9\nx,5,2,9\ny,5,3,18", "", ["fewer than 20 loci", "give them"]),
+        ("pop,gen,k,n\nx,0,1,9\nx,5,2,9\n,5,3,18", "", ["line 4", "no population"]),
+        ("pop,gen,k,n\nx,0,1,9\nx,5,2,9\ny,5,3,18", "", ["fewer than 20 loci", "give them"]),
     ] {
         scratch.write("counts", counts);
         scratch.fails(&format!("series --counts counts {flags} --out fit"), &phrases);
@@ -146,7 +146,7 @@ fn two_populations_meet_their_references() {
 
 #[test]
 fn scattered_copies_of_one_signal_are_one_region() {
-    let (scratch, mut counts) = (Scratch::new(), String::from("pos,t,k,n\n"));
+    let (scratch, mut counts) = (Scratch::new(), String::from("pos,gen,k,n\n"));
     for (locus, t) in (0..60).flat_map(|locus| (0..8).map(move |t| (locus, t))) {
         let count =
             if locus % 10 == 0 { 20 + 8 * t + 5 * (t % 2) } else { 45 + (locus * t * t) % 11 };
@@ -165,7 +165,7 @@ fn scattered_copies_of_one_signal_are_one_region() {
 fn each_population_has_its_own_estimate() {
     let scratch = Scratch::new();
     let row = |t: i32| format!("up,{},{},100\nflat,{0},50,100\n", 10 * t, 20 + 20 * t);
-    scratch.write("counts", format!("pop,t,k,n\n{}", (0..4).map(row).collect::<String>()));
+    scratch.write("counts", format!("pop,gen,k,n\n{}", (0..4).map(row).collect::<String>()));
     for migration in ["none", "0.001"] {
         let own = fits(
             &scratch,
@@ -244,9 +244,9 @@ fn columns_are_read_by_their_names() {
     assert_eq!(fits_of(COUNTS, numbered, "--meta meta"), clean);
     assert_eq!(fits_of("x 5 40 14 40 30 40", "", "--times -30,-18,0"), clean[..1]);
     for (long, loci) in [
-        ("chr,pos,t,k,n\nchr1,5,0,5,40\n1,5,12,14,40\n1,5,20,3,NA\nCHR1,5,30,30,40", 1),
-        ("id,t,k,n\na,0,5,40\nb,12,14,40\nc,30,30,40", 1),
-        ("snp,t,k,n\nx,0,5,40\nx,12,14,40\nx,30,30,40\ny,0,20,40\ny,30,17,40", 2),
+        ("chr,pos,gen,k,n\nchr1,5,0,5,40\n1,5,12,14,40\n1,5,20,3,NA\nCHR1,5,30,30,40", 1),
+        ("id,gen,k,n\na,0,5,40\nb,12,14,40\nc,30,30,40", 1),
+        ("snp,gen,k,n\nx,0,5,40\nx,12,14,40\nx,30,30,40\ny,0,20,40\ny,30,17,40", 2),
     ] {
         let fits = fits_of(long, "", "");
         assert_eq!(fits.len(), loci);
@@ -257,15 +257,15 @@ fn columns_are_read_by_their_names() {
     let pooled = fits_of(COUNTS, META, "--meta meta --pool-haploid 10");
     let meta = "sample gen pool_diploid\na 0 5\nb 12 5\nc 30 5";
     assert_eq!(fits_of(COUNTS, meta, "--meta meta"), pooled);
-    let long = "t k n pool_haploid\n0 5 40 10\n12 14 40 10\n30 30 40 10";
+    let long = "gen k n pool_haploid\n0 5 40 10\n12 14 40 10\n30 30 40 10";
     assert_eq!(fits_of(long, "", ""), pooled[..1]);
 }
 
 #[test]
 fn a_column_of_replicates_makes_replicates() {
     let rows = "1 0 10 50\n1 10 25 50\n2 0 30 50\n2 10 28 50";
-    let apart = fits_of(format!("pop t k n\n{rows}"), "", "--replicates");
-    assert_eq!(fits_of(format!("replicate t k n\n{rows}"), "", ""), apart);
+    let apart = fits_of(format!("pop gen k n\n{rows}"), "", "--replicates");
+    assert_eq!(fits_of(format!("replicate gen k n\n{rows}"), "", ""), apart);
     let counts = "- - a b c d\n1 5 10/50 25/50 30/50 28/50";
     let meta = "sample gen pop rep\na 0 hot 1\nb 10 hot 1\nc 0 hot 2\nd 10 hot 2";
     assert_eq!(fits_of(counts, meta, "--meta meta"), apart);
@@ -274,13 +274,14 @@ fn a_column_of_replicates_makes_replicates() {
 #[test]
 fn what_is_ambiguous_is_refused() {
     let scratch = Scratch::new();
-    let dated = "t k n\n100 1 9\n140 2 9";
+    let dated = "gen k n\n100 1 9\n140 2 9";
     for (counts, flags, phrase) in [
-        ("age,count,total\n0,1,9\n5,2,9", "", "no column for generation"),
-        ("pos allele t k n\n1 A 0 1 9\n1 C 5 2 9", "", "an earlier row counts A"),
-        ("pos t k n pool_size\n1 0 1 9 20\n2 0 2 9 30", "", "a second size"),
-        ("pos t k n\n1.200 0 1 9\n1.200 5 2 9", "", "decimals or thousands"),
-        ("pop t k n\nhot 0 1 9\nHot 5 2 9", "", "only in case"),
+        ("day,count,total\n0,1,9\n5,2,9", "", "no column for generation"),
+        ("pos allele gen k n\n1 A 0 1 9\n1 C 5 2 9", "", "an earlier row counts A"),
+        ("pos gen k n pool_size\n1 0 1 9 20\n2 0 2 9 30", "", "a second size"),
+        ("pos gen k n\n1.200 0 1 9\n1.200 5 2 9", "", "decimals or thousands"),
+        ("pop gen k n\nhot 0 1 9\nHot 5 2 9", "", "only in case"),
+        ("chr pos gen k n\n2 1 0 1 9\nNA 1 5 2 9", "", "not a chromosome"),
         (dated, "--N 500 1000", "a name for each"),
         (dated, "--N 0:2000,120:50", "take 100 from"),
     ] {
@@ -293,9 +294,9 @@ fn what_is_ambiguous_is_refused() {
 fn the_order_of_the_rows_does_not_move_migrants() {
     let mut rows = ["a 0 10 50", "a 20 41 50", "b 0 8 50", "b 20 3 50"];
     let flags = "--migration b>a=0.01 a>b=0.05";
-    let forward = fits_of(format!("pop t k n\n{}", rows.join("\n")), "", flags);
+    let forward = fits_of(format!("pop gen k n\n{}", rows.join("\n")), "", flags);
     rows.reverse();
-    assert_eq!(fits_of(format!("pop t k n\n{}", rows.join("\n")), "", flags), forward);
+    assert_eq!(fits_of(format!("pop gen k n\n{}", rows.join("\n")), "", flags), forward);
 }
 
 /// The first parameter, and the least q-value, of counts that are simulated and then fitted.
@@ -332,4 +333,46 @@ fn unlinked_loci_that_look_alike_still_show_their_drift() {
     let [size, q_value] = size_and_q_value(&format!("--N 0:1000,20:30,30:1000 {design}"), "");
     assert_close("a bottleneck's harmonic mean", size, 134.0, 30.0);
     assert!(q_value > 0.05);
+}
+
+#[test]
+fn the_way_that_time_runs_is_never_guessed() {
+    let scratch = Scratch::new();
+    scratch.write("wide", COUNTS);
+    let unclear =
+        ["time", "T", "Date", "timepoint", "year"].map(|name| (name, "rename it generation"));
+    let ages = ["age", "YBP", "years_BP", "generations_ago"].map(|name| (name, "runs backward"));
+    for (name, cure) in unclear.into_iter().chain(ages) {
+        scratch.write("long", format!("{name}\tderived\ttotal\n30\t5\t40\n0\t30\t40\n"));
+        scratch.fails("series --counts long --out fit", &[name, cure]);
+        // A header that is wider than its rows is no title.
+        for more in ["", "\tsite\tnotes"] {
+            scratch.write("meta", format!("sample\t{name}\tpop{more}\n{META}"));
+            scratch.fails("series --counts wide --meta meta --out fit", &[name, cure]);
+        }
+    }
+    let both = "age gen k n\n30 0 5 40\n18 12 14 40\n0 30 30 40";
+    assert_eq!(fits_of(both, "", ""), fits_of(COUNTS, META, "--meta meta")[..1]);
+}
+
+#[test]
+fn populations_that_are_spelled_almost_alike_are_refused() {
+    let add = |names: [&str; 2]| {
+        let mut series = clues::Series::default();
+        names.into_iter().try_for_each(|name| series.add_sampling(name, 0, None).map(drop))
+    };
+    for names in [
+        ["north.", "north"],
+        ["north sea", "North_Sea"],
+        ["north", "north\u{a0}\u{200b}"],
+        ["pop-1", "pop1"],
+        ["pop1", "pop\u{ff11}"],
+        ["Z\u{fc}rich", "Zu\u{308}rich"],
+        ["\u{c9}vora", "\u{e9}vora"],
+    ] {
+        assert_refused(add(names), &["spell them alike"]);
+    }
+    for names in [["1_11", "11_1"], ["1.5", "15"], ["-5", "5"], ["gfp+", "gfp-"], ["北", "南"]] {
+        assert!(add(names).is_ok(), "{names:?}");
+    }
 }

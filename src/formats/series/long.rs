@@ -8,6 +8,7 @@ use super::{CountOptions, Parsed, meta, refuse_times};
 use crate::error::require;
 use crate::evidence::Count;
 use crate::formats::table::Table;
+use crate::formats::text::quoted;
 use crate::{Error, Result, Series, Variant};
 
 /// The usual names of the columns that hold text,
@@ -46,6 +47,7 @@ pub struct LongSeries {
 impl LongSeries {
     /// `pool` is the number of haplotypes in each sample whose rows do not say, if the counts are of reads.
     pub fn new(header: &[impl AsRef<str>], pool: Option<usize>) -> Result<Self> {
+        meta::refuse_unclear_time(header).map_err(Error::Evidence)?;
         let ([.., replicate], numbers) = Self::columns(header);
         if let Some(lacking) = numbers[..3].iter().position(Option::is_none) {
             return Err(Error::Evidence(format!(
@@ -175,9 +177,9 @@ fn counts(count: f64, total: f64) -> Parsed<Count> {
 
 /// Counts and totals without generations are diplo-locus's, if their times are given elsewhere.
 pub fn is_header(cells: &[impl AsRef<str>], options: &CountOptions) -> bool {
-    let [generation, count, total, ..] = LongSeries::columns(cells).1;
+    let [_, count, total, ..] = LongSeries::columns(cells).1;
     let is_dated = !options.times.is_empty() || options.meta.is_some();
-    count.is_some() && total.is_some() && (generation.is_some() || !is_dated)
+    count.is_some() && total.is_some() && (meta::tells_time(cells) || !is_dated)
 }
 
 pub fn read(path: &Path, options: &CountOptions) -> Result<Series> {
@@ -195,6 +197,14 @@ pub fn read(path: &Path, options: &CountOptions) -> Result<Series> {
     }
     for row in &table.rows {
         super::refuse_totals(row.cell(0)).map_err(|problem| table.error_at(row, problem))?;
+        if let Some(chrom) = texts[0].filter(|_| long.has_positions) {
+            let name = row.cell(chrom);
+            // A spreadsheet's error, or full-width digits.
+            let is_odd = name.contains(|c: char| c == '!' || c.is_numeric() && !c.is_ascii());
+            if row.is_missing(chrom) || is_odd {
+                return Err(table.error_at(row, format!("{} is not a chromosome", quoted(name))));
+            }
+        }
         let mut values = [f64::NAN; 6];
         for (value, column) in values.iter_mut().zip(numbers) {
             *value = meta::optional(&table, row, column)?;

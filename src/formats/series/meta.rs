@@ -18,7 +18,7 @@ pub struct Sample {
 }
 
 /// Each column's usual names, the surest first.
-pub const GENERATION: [&str; 6] = ["generation", "generations", "gen", "time", "t", "timepoint"];
+pub const GENERATION: [&str; 3] = ["generation", "generations", "gen"];
 pub const POPULATION: [&str; 3] = ["population", "pop", "deme"];
 pub const REPLICATE: [&str; 3] = ["replicate", "rep", "repl"];
 pub const POOL_HAPLOID: [&str; 3] = ["poolhaploid", "poolsize", "pool"];
@@ -27,6 +27,44 @@ pub const POOL_DIPLOID: [&str; 1] = ["pooldiploid"];
 /// The column that has the earliest of these names.
 pub fn find(header: &[impl AsRef<str>], names: &[&str]) -> Option<usize> {
     names.iter().find_map(|name| header.iter().position(|cell| key(cell.as_ref()) == *name))
+}
+
+/// Why a column that tells the time cannot stand for the generation, if it is such a one.
+fn unclear_time(name: &str) -> Option<String> {
+    let (lower, name) = (name.to_lowercase(), quoted(name));
+    let words = || lower.split(|c: char| !c.is_alphabetic());
+    let is_age = |word: &str| {
+        word.starts_with("age")
+            || word.ends_with("ybp")
+            || ["ago", "before", "calbp"].contains(&word)
+    };
+    let is_time = |word: &str| ["time", "date", "year"].iter().any(|start| word.starts_with(start));
+    // On its own, or after a position, "bp" means bases.
+    let is_before_present = words().skip(1).any(|word| word == "bp") && !lower.starts_with("pos");
+    if words().any(is_age) || is_before_present {
+        Some(format!(
+            "the column {name} is an age, which runs backward. Give a column named generation, which \
+             runs forward: minus the age in generations will do"
+        ))
+    } else if lower == "t" || words().any(is_time) {
+        Some(format!(
+            "the column {name} does not say which way time runs, or in what unit. If it counts generations \
+             forward, rename it generation; if it is an age in generations, negate it too"
+        ))
+    } else {
+        None
+    }
+}
+
+/// Whether a header has a column that tells the time, in any way.
+pub fn tells_time(header: &[impl AsRef<str>]) -> bool {
+    find(header, &GENERATION).is_some() || refuse_unclear_time(header).is_err()
+}
+
+/// Which way time runs is never guessed, so only a generation will do.
+pub fn refuse_unclear_time(header: &[impl AsRef<str>]) -> Parsed<()> {
+    let problem = header.iter().find_map(|name| unclear_time(name.as_ref()));
+    problem.filter(|_| find(header, &GENERATION).is_none()).map_or(Ok(()), Err)
 }
 
 /// Each replicate of a population is one of its own, as `hot_1`.
@@ -57,13 +95,12 @@ pub fn optional(table: &Table, row: &Row, column: Option<usize>) -> Result<f64> 
 
 pub fn read(path: &Path) -> Result<Vec<Sample>> {
     let is_header = |cells: &[String]| {
-        cells.len() > 1
-            && cells.iter().any(|cell| GENERATION.contains(&key(cell).as_str()))
-            && cells.iter().all(|cell| number(cell).is_none())
+        cells.len() > 1 && tells_time(cells) && cells.iter().all(|cell| number(cell).is_none())
     };
     let table = Table::read(path, is_header, |cells| {
         cells.get(1).is_some_and(|cell| number(cell).is_some())
     })?;
+    refuse_unclear_time(&table.header).map_err(|problem| table.error(problem))?;
     let column = |names: &[&str], otherwise: usize| {
         find(&table.header, names)
             .or(table.is_unnamed().then_some(otherwise))
