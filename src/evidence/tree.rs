@@ -3,6 +3,9 @@ use crate::{Error, Result, limits};
 /// Leaves younger than this many generations are modern: ages rebuilt from branch lengths
 /// are a little off.
 const MODERN: f64 = 0.01;
+/// In a high tree they are further off, by up to this share of its height: Relate's lengths are
+/// float32, and each is rounded a few times.
+const ROUNDING: f64 = 4.0 * f32::EPSILON as f64;
 
 /// What happens to a tree's lineages, in the order that breaks ties in time.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -69,6 +72,8 @@ impl GeneTree {
             return Err(Error::Limit(format!("a tree has more than {} leaves", limits::LEAVES)));
         }
         times.iter_mut().for_each(|times| times.sort_unstable_by(f64::total_cmp));
+        let height = times.iter().filter_map(|times| times.last().copied()).fold(0.0, f64::max);
+        let youngest = MODERN.max(ROUNDING * height);
         let [derived_ages, ancestral_ages, derived, ancestral, joins] = &mut times;
         let join = joins.first().copied();
         if joins.len() > 1 {
@@ -80,8 +85,8 @@ impl GeneTree {
             ));
         }
         let modern = [
-            settle_leaves("derived", derived_ages, derived, join)?,
-            settle_leaves("ancestral", ancestral_ages, ancestral, join)?,
+            settle_leaves("derived", derived_ages, derived, join, youngest)?,
+            settle_leaves("ancestral", ancestral_ages, ancestral, join, youngest)?,
         ];
         let leaves = [derived.len() + 1, ancestral.len() + 1];
         let last_derived = derived.last().or(derived_ages.last()).copied();
@@ -124,12 +129,14 @@ impl GeneTree {
     }
 }
 
-/// Keeps one allele's ancient `ages`, none older than its parent, and counts its modern leaves.
+/// Keeps one allele's `ages` from the `youngest` that is ancient, none older than its parent, and
+/// counts its modern leaves.
 fn settle_leaves(
     allele: &str,
     ages: &mut Vec<f64>,
     coalescences: &[f64],
     join: Option<f64>,
+    youngest: f64,
 ) -> Result<usize> {
     let leaves = coalescences.len() + 1;
     if ages.len() > leaves {
@@ -150,7 +157,7 @@ fn settle_leaves(
         }
         *age = age.min(parent);
     }
-    ages.retain(|&age| age >= MODERN);
+    ages.retain(|&age| age >= youngest);
     Ok(leaves - ages.len())
 }
 

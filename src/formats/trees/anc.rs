@@ -22,10 +22,13 @@ pub struct Anc {
     /// For each node, its branch's length in each sample.
     lengths: Vec<f64>,
     snp: Snp,
+    /// The number of the next SNP, as long as the `.mut` has left none out.
+    next_snp: Option<usize>,
 }
 
 #[derive(Default)]
 struct Snp {
+    number: Option<usize>,
     tree: usize,
     branches: Vec<usize>,
     /// The derived and the ancestral allele, if Relate exchanged them.
@@ -76,6 +79,7 @@ impl Anc {
         let (mutations, options, (parents, lengths, snp)) =
             (Lines::open(&mutations)?, options.clone(), Default::default());
         Ok(Self {
+            next_snp: trees.line().split(':').next().and_then(|first| first.trim().parse().ok()),
             trees,
             mutations,
             ages,
@@ -139,10 +143,18 @@ impl Anc {
         let branch = |word: &str| word.parse().ok().filter(|&node| node < 2 * self.ages.len() - 1);
         let (other_allele, allele) = fields.get(10)?.split_once('/').unwrap_or_default();
         let [allele, other_allele] = [allele, other_allele].map(str::to_ascii_uppercase);
+        if allele.is_empty() && !self.mutations.is_terminated() {
+            return None;
+        }
+        let exchanged = match allele.is_empty() {
+            true => ["0", "1"].map(String::from),
+            false => [other_allele.clone(), allele.clone()],
+        };
         let snp = Snp {
+            number: fields[0].parse().ok(),
             tree: fields.get(4)?.parse().ok().filter(|&tree| tree < self.tree_count)?,
             branches: fields.get(5)?.split_whitespace().map(branch).collect::<Option<_>>()?,
-            flipped: (fields[7] == "1").then(|| [other_allele.clone(), allele.clone()]),
+            flipped: (fields[7] == "1").then_some(exchanged),
         };
         let id = if fields[3] == "." { "" } else { fields[3] }.to_owned();
         Some((
@@ -168,12 +180,24 @@ impl TreeReader for Anc {
             .mutations
             .find(|line| words(line).next().is_some_and(|word| number(word).is_some()))?
         {
+            // Each tree starts at a SNP. A file of chosen SNPs has gaps, and need not reach the last.
+            if self.next_snp.is_some() && self.snp.tree + 1 < self.tree_count {
+                return Err(self.mutations.input.error(format!(
+                    "stops at tree {} of the .anc's {}; is it cut short, or from another run?",
+                    self.snp.tree + 1,
+                    self.tree_count
+                )));
+            }
             return Ok(None);
         }
         let (variant, snp) = self.parse_snp().ok_or_else(|| {
             self.mutations
                 .error("is not a SNP on one of these trees; is it cut short, or from another run?")
         })?;
+        self.next_snp = self
+            .next_snp
+            .filter(|&next| snp.number == Some(next))
+            .and_then(|next| next.checked_add(1));
         self.snp = snp;
         Ok(Some(variant))
     }

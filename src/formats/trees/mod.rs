@@ -2,6 +2,8 @@
 
 mod anc;
 mod carriers;
+mod digits;
+mod folder;
 mod kastore;
 mod names;
 mod newick;
@@ -10,14 +12,16 @@ mod singer;
 mod timeb;
 pub mod times;
 mod tskit;
+mod units;
 
 use std::path::{Path, PathBuf};
 
 use super::input::{Input, has_extension};
 use crate::error::require;
 use crate::{Error, GeneTree, Result, Variant};
+pub use folder::sample_files;
 pub use names::{read_leaf_list, read_leaf_names};
-pub use sequence::sample_files;
+pub use units::check_generations;
 
 #[derive(Clone, Debug, Default)]
 pub struct TreeOptions {
@@ -38,7 +42,7 @@ pub struct Mapped {
     pub trees: Vec<GeneTree>,
     /// The derived and the ancestral allele, where the trees overrule the site's.
     pub alleles: Option<[String; 2]>,
-    /// For each chosen leaf, whether it is derived after any flips.
+    /// For each chosen leaf that is in the tree, whether it is derived after any flips.
     pub carriers: Vec<bool>,
     /// The leaves whose alleles were changed, to make the carriers a clade.
     pub flipped: Vec<usize>,
@@ -49,6 +53,11 @@ pub struct Mapped {
 pub trait TreeReader: Send {
     /// Each leaf's name; empty strings if the file has none.
     fn leaves(&self) -> Vec<String>;
+
+    /// Each leaf's age, if the file gives them apart from its trees.
+    fn ages(&self) -> Vec<f64> {
+        Vec::new()
+    }
 
     /// Moves to the next site.
     fn advance(&mut self) -> Result<Option<Variant>>;
@@ -84,7 +93,7 @@ pub enum TreeFormat {
 
 impl TreeFormat {
     pub fn of(path: &Path) -> Result<Self> {
-        if path.is_dir() || singer::is_prefix(path) {
+        if path.is_dir() || folder::is_prefix(path) {
             return Ok(Self::Sequence);
         }
         let mut input = Input::open(path)?;

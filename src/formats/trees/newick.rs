@@ -5,6 +5,7 @@ use std::ops::Range;
 use std::path::Path;
 
 use super::carriers::Carriers;
+use super::digits::Digits;
 use super::{Mapped, TreeOptions, TreeReader, after_burn_in};
 use crate::evidence::Topology;
 use crate::formats::input::{Lines, sibling};
@@ -247,11 +248,13 @@ fn parse(
     const UNSEEN: usize = usize::MAX;
     let mut tree = Tree { parents: vec![0], times: vec![0.0], leaves: vec![UNSEEN; leaves] };
     let (mut node, mut is_leaf, mut seen, mut ended) = (0, true, 0, false);
+    let mut digits = Digits::default();
     for piece in text.split_inclusive(['(', ',', ')', ';']) {
         let (word, mark) =
             piece.split_at(piece.len() - usize::from(piece.ends_with(['(', ',', ')', ';'])));
         if mark != "(" {
             let (label, length) = word.split_once(':').unwrap_or((word, ""));
+            digits.add(length.trim());
             match length.trim().parse::<f64>() {
                 Ok(length) if length > -0.01 && length.is_finite() => tree.times[node] = length,
                 _ if node == 0 => {}
@@ -303,5 +306,13 @@ fn parse(
     (1..tree.times.len()).for_each(|node| tree.times[node] += tree.times[tree.parents[node]]);
     let deepest = tree.times.iter().copied().fold(0.0, f64::max);
     tree.times.iter_mut().for_each(|time| *time = deepest - *time);
+    let mut levels = vec![0; tree.parents.len()];
+    (1..levels.len()).for_each(|node| levels[node] = levels[tree.parents[node]] + 1);
+    let rounding = digits.error(deepest, levels.into_iter().max().unwrap_or(0));
+    for &leaf in &tree.leaves {
+        if tree.times[leaf] <= rounding {
+            tree.times[leaf] = 0.0;
+        }
+    }
     Ok(tree)
 }

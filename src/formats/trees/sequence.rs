@@ -1,15 +1,14 @@
 //! Tree sequences, from tskit or SINGER: one, or a posterior's samples side by side.
 
-use std::path::{Path, PathBuf};
+use std::path::Path;
 
-use super::{Mapped, TreeOptions, TreeReader, after_burn_in, singer, tskit};
+use super::{Mapped, TreeOptions, TreeReader, after_burn_in, sample_files, singer, tskit, units};
 use crate::evidence::Topology;
-use crate::formats::input::has_extension;
-use crate::formats::text::listed;
 use crate::{Error, Fault, GeneTree, Result, Variant};
 
 pub struct Tables {
     pub times: Vec<f64>,
+    pub states_units: bool,
     /// The sampled nodes, and their individuals' names.
     pub leaves: Vec<usize>,
     pub names: Vec<String>,
@@ -69,6 +68,7 @@ impl Walker {
         let is_raw = singer::is_nodes_file(&path.to_string_lossy());
         let mut tables =
             if is_raw { singer::read(path)? } else { tskit::read(path, options.generation_time)? };
+        let error = |problem: String| Error::Format { path: path.to_owned(), line: None, problem };
         let nodes = tables.times.len();
         let sound = tables.edges.iter().all(|edge| edge.parent.max(edge.child) < nodes)
             && tables.leaves.iter().all(|&leaf| leaf < nodes);
@@ -76,8 +76,10 @@ impl Walker {
             || tables.leaves.len() < 2
             || tables.sites.iter().any(|site| !site.position.is_finite())
         {
-            let problem = "has fewer than two samples, or branches between nodes that it lacks; is it cut short?".into();
-            return Err(Error::Format { path: path.to_owned(), line: None, problem });
+            return Err(error("has fewer than two samples, or branches between nodes that it lacks; is it cut short?".into()));
+        }
+        if !tables.states_units {
+            units::check_unstated(&tables.times).map_err(error)?;
         }
         tables.edges.sort_by(|a, b| a.left.total_cmp(&b.left));
         tables.sites.sort_by(|a, b| a.position.total_cmp(&b.position));
@@ -88,6 +90,18 @@ impl Walker {
         self.tables.sites.get(self.sites_passed)
     }
 
+    /// Whether two files can be samples of one posterior. Those have the same leaves and the same
+    /// sites, but for a few that a sample could not map.
+    fn is_like(&self, other: &Self) -> bool {
+        let (own, others) = (&self.tables.sites, &other.tables.sites);
+        let is_shared = |site: &&Site| {
+            let found = others.binary_search_by(|other| other.position.total_cmp(&site.position));
+            found.is_ok_and(|i| others[i].states.contains(&site.states[0]))
+        };
+        self.tables.names == other.tables.names
+            && 2 * own.iter().filter(is_shared).count() >= own.len().max(others.len())
+    }
+
     fn place(&mut self, leaves: &[usize]) -> Result<Placed> {
         let site = &self.tables.sites[self.sites_passed];
         while let Some(&edge) =
@@ -96,10 +110,19 @@ impl Walker {
             self.above[edge.child] = Some(edge);
             self.edges_passed += 1;
         }
-        let nodes: Vec<usize> = leaves.iter().map(|&leaf| self.tables.leaves[leaf]).collect();
-        let topology = Topology::new(&nodes, |node| {
+        let parent = |node: usize| {
             self.above[node].filter(|edge| edge.right > site.position).map(|edge| edge.parent)
-        })?;
+        };
+        let mut nodes: Vec<usize> = leaves.iter().map(|&leaf| self.tables.leaves[leaf]).collect();
+        // An isolated sample is tskit's missing data. A sample may also be the root.
+        let attached = nodes.iter().find_map(|&node| parent(node));
+        let root =
+            std::iter::successors(attached, |&node| parent(node)).take(self.above.len()).last();
+        nodes.retain(|&node| parent(node).is_some() || Some(node) == root);
+        if nodes.len() < 2 {
+            return Err(Fault::NoData.because("fewer than two of the leaves are in the tree here"));
+        }
+        let topology = Topology::new(&nodes, parent)?;
         // A mutation above the root is SINGER's way to say that the alleles are the other way round.
         let mutation = |node: usize| {
             site.mutations.iter().rfind(|mutation| mutation.0 == node).map(|mutation| mutation.1)
@@ -140,15 +163,16 @@ impl Posterior {
         if files.is_empty() {
             return Err(error("has no .trees files, nor SINGER's nodes, branches and muts"));
         }
-        let samples: Vec<Walker> = files[after_burn_in(files.len(), options)?]
-            .iter()
-            .map(|file| Walker::new(file, options))
-            .collect::<Result<_>>()?;
-        if samples.iter().any(|sample| sample.tables.leaves.len() != samples[0].tables.leaves.len())
-        {
-            return Err(error(
-                "its files have different numbers of haplotypes; keep one run's samples in a folder",
-            ));
+        let files = &files[after_burn_in(files.len(), options)?];
+        let samples: Vec<Walker> =
+            files.iter().map(|file| Walker::new(file, options)).collect::<Result<_>>()?;
+        if let Some(odd) = samples.iter().position(|sample| !sample.is_like(&samples[0])) {
+            let [first, odd] =
+                [0, odd].map(|i| files[i].file_name().unwrap_or_default().to_string_lossy());
+            return Err(error(&format!(
+                "{first} and {odd} have different haplotypes or sites, so they are not samples of one \
+                 posterior. Give one chromosome's file as the trees, or keep one run's samples in a folder"
+            )));
         }
         Ok(Self { samples, offset: options.offset.unwrap_or(0.0), variant: None })
     }
@@ -164,6 +188,11 @@ impl Posterior {
 impl TreeReader for Posterior {
     fn leaves(&self) -> Vec<String> {
         self.samples[0].tables.names.clone()
+    }
+
+    fn ages(&self) -> Vec<f64> {
+        let tables = &self.samples[0].tables;
+        tables.leaves.iter().map(|&leaf| tables.times[leaf]).collect()
     }
 
     fn advance(&mut self) -> Result<Option<Variant>> {
@@ -197,7 +226,13 @@ impl TreeReader for Posterior {
             2 * placed.iter().filter(|sample| sample.states == first).count() >= placed.len();
         placed.retain(|sample| (sample.states == first) == first_wins);
         let (states, carriers) = (placed[0].states.clone(), placed[0].carriers.clone());
+        let polarised_alike = placed.len();
         placed.retain(|sample| sample.carriers == carriers);
+        if 2 * placed.len() <= polarised_alike {
+            return Err(Fault::NotMapping.because(
+                "the sampled trees disagree on who carries the allele; are they of the same haplotypes?",
+            ));
+        }
         let unmapped = self.samples.len() - placed.len();
         let trees = placed.into_iter().map(|sample| sample.tree).collect();
         Ok(Mapped { trees, alleles: Some(states), carriers, unmapped, ..Mapped::default() })
@@ -206,52 +241,4 @@ impl TreeReader for Posterior {
     fn progress(&self) -> f64 {
         self.samples[0].sites_passed as f64 / self.samples[0].tables.sites.len().max(1) as f64
     }
-}
-
-pub fn sample_files(path: &Path) -> Result<Vec<PathBuf>> {
-    match path.is_file() {
-        true => Ok(vec![path.to_owned()]),
-        false if path.is_dir() => samples_in(path, ""),
-        false => samples_with_prefix(path),
-    }
-}
-
-pub fn samples_with_prefix(prefix: &Path) -> Result<Vec<PathBuf>> {
-    let folder =
-        prefix.parent().filter(|folder| !folder.as_os_str().is_empty()).unwrap_or(Path::new("."));
-    samples_in(folder, &format!("{}_", prefix.file_name().unwrap_or_default().to_string_lossy()))
-}
-
-/// A run's files in the order of their numbers: its `.trees` or, without those, its raw nodes.
-fn samples_in(folder: &Path, prefix: &str) -> Result<Vec<PathBuf>> {
-    let entries = std::fs::read_dir(folder)
-        .and_then(|entries| entries.map(|entry| Ok(entry?.file_name())).collect());
-    let entries: Vec<std::ffi::OsString> = entries.map_err(Error::io(folder))?;
-    let names = || {
-        entries
-            .iter()
-            .filter_map(|name| name.to_str())
-            .filter(|name| name.starts_with(prefix) && !name.starts_with('.'))
-    };
-    let mut names: Vec<&str> = match names().any(|name| has_extension(Path::new(name), "trees")) {
-        true => names().filter(|name| has_extension(Path::new(name), "trees")).collect(),
-        false => names().filter(|name| singer::is_nodes_file(name)).collect(),
-    };
-    /// What comes before a name's last number, and that number.
-    fn numbered(name: &str) -> (&str, u64) {
-        let stem = name.trim_end_matches(|c: char| !c.is_ascii_digit());
-        let run = stem.trim_end_matches(|c: char| c.is_ascii_digit());
-        (run, stem[run.len()..].parse().unwrap_or(0))
-    }
-    names.sort_by_key(|&name| (numbered(name), name));
-    let mut runs: Vec<&str> = names.iter().map(|name| numbered(name).0).collect();
-    runs.dedup();
-    if runs.len() > 1 {
-        let problem = format!(
-            "holds several runs ({}); give the path of one, up to its samples' numbers",
-            listed(runs)
-        );
-        return Err(Error::Format { path: folder.to_owned(), line: None, problem });
-    }
-    Ok(names.into_iter().map(|name| folder.join(name)).collect())
 }

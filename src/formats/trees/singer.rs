@@ -3,16 +3,15 @@
 use std::path::{Path, PathBuf};
 
 use super::sequence::{Edge, Site, Tables};
-use crate::Result;
 use crate::formats::input::Lines;
 use crate::formats::text::{is_comment, number, words};
+use crate::{Error, Result};
 
 const NODES: &str = "_nodes_";
 
-/// Whether a path that is no file is the `P` of some samples.
-pub fn is_prefix(path: &Path) -> bool {
-    !path.exists()
-        && super::sequence::samples_with_prefix(path).is_ok_and(|files| !files.is_empty())
+/// Whether a name ends as that of the genealogy that SINGER starts from, which is no sample.
+pub fn is_start(name: &str) -> bool {
+    format!("_{name}").contains("_start_nodes_")
 }
 
 pub fn is_nodes_file(name: &str) -> bool {
@@ -31,7 +30,7 @@ pub fn read(nodes: &Path) -> Result<Tables> {
     // The branch above a root has -1 for its parent.
     let branches =
         rows(&beside("branches"))?.into_iter().filter(|&[_, _, parent, _]| parent >= 0.0);
-    let edges = branches
+    let edges: Vec<Edge> = branches
         .map(|[left, right, parent, child]| Edge {
             left,
             right,
@@ -39,6 +38,10 @@ pub fn read(nodes: &Path) -> Result<Tables> {
             child: child as usize,
         })
         .collect();
+    if !spans_everything(&leaves, &edges) {
+        let problem = "leaves some samples without a branch; is it cut short?".into();
+        return Err(Error::Format { path: beside("branches"), line: None, problem });
+    }
 
     let (mut mutations, mut sites) = (rows(&beside("muts"))?, Vec::<Site>::new());
     mutations.sort_by(|a: &[f64; 4], b| a[0].total_cmp(&b[0]));
@@ -49,7 +52,19 @@ pub fn read(nodes: &Path) -> Result<Tables> {
             .for_each(|&[_, lower, _, state]| site.mutate(lower as usize, state.to_string()));
         sites.push(site);
     }
-    Ok(Tables { names: vec![String::new(); leaves.len()], times, leaves, edges, sites })
+    let names = vec![String::new(); leaves.len()];
+    Ok(Tables { names, times, states_units: false, leaves, edges, sites })
+}
+
+/// Whether each leaf has a branch all along the sequence, to the base: SINGER has no missing data.
+fn spans_everything(leaves: &[usize], edges: &[Edge]) -> bool {
+    let mut spans = vec![0.0; leaves.len()];
+    for edge in edges {
+        if let Ok(leaf) = leaves.binary_search(&edge.child) {
+            spans[leaf] += edge.right - edge.left;
+        }
+    }
+    spans.iter().all(|span| (span - spans[0]).abs() < 1.0)
 }
 
 fn rows<const N: usize>(path: &Path) -> Result<Vec<[f64; N]>> {

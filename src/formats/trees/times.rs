@@ -7,9 +7,10 @@
 use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 
+use super::check_generations;
 use crate::error::require;
-use crate::formats::Outputs;
 use crate::formats::text::{Origin, Text, is_blank, is_comment, number, quoted, words};
+use crate::formats::{Lines, Outputs};
 use crate::{Event, EventKind, GeneTree, Result, Runtime};
 
 pub fn read_times(path: &Path, runtime: &Runtime) -> Result<Vec<GeneTree>> {
@@ -19,6 +20,7 @@ pub fn read_times(path: &Path, runtime: &Runtime) -> Result<Vec<GeneTree>> {
     if filled.is_empty() {
         return Err(text.origin.error(None, "has no coalescence times"));
     }
+    refuse_cut(path, &text.origin, &lines, &filled)?;
     // First as written, where an empty line means no times; then without any stray ones.
     let mut failure = None;
     let all: Vec<&Line> = lines.iter().collect();
@@ -48,11 +50,41 @@ pub fn read_times(path: &Path, runtime: &Runtime) -> Result<Vec<GeneTree>> {
             },
         };
         match outcome {
-            Ok(trees) => return Ok(trees),
+            Ok(trees) => {
+                check_generations(&trees[0]).map_err(|problem| text.origin.error(None, problem))?;
+                return Ok(trees);
+            }
             Err(error) => failure.get_or_insert(error),
         };
     }
     Err(failure.expect("a layout was tried"))
+}
+
+/// Refuses a file that would pass for whole trees, but shows that it was cut short. `filled` are
+/// the lines that have times.
+fn refuse_cut(path: &Path, origin: &Origin, lines: &[Line], filled: &[&Line]) -> Result<()> {
+    // Ages have semicolons or, for a single ancient leaf, are one number and an empty line.
+    let starts_at_once = lines.iter().take(2).any(|line| !line.times.is_empty());
+    let has_semicolons = filled.iter().any(|line| line.separator == Some(';'));
+    let is_one_age = filled[0].times.len() == 1 && lines.len() == 3 && !lines[2].times.is_empty();
+    if filled.len() <= 2 && starts_at_once && (has_semicolons || is_one_age) {
+        let problem = "starts like ancient leaves' ages, but no whole tree follows; is the file cut short? \
+                       If this is a tree, write it as two lines of times between commas";
+        return Err(origin.error(Some(filled[0].number), problem));
+    }
+    // A number that lost its last digits is out of order, and its line has no ending.
+    let last = filled[filled.len() - 1];
+    if last.times[..last.times.len() - 1].is_sorted() && !last.times.is_sorted() {
+        let (mut file, mut is_terminated) = (Lines::open(path)?, true);
+        while file.advance()? {
+            is_terminated = file.is_terminated();
+        }
+        if !is_terminated {
+            let problem = "stops in a number that is out of order; is the file cut short? If not, end the line";
+            return Err(origin.error(Some(last.number), problem));
+        }
+    }
+    Ok(())
 }
 
 /// Stages a file of these trees, if the format can hold them.

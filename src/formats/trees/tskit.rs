@@ -20,7 +20,13 @@ pub fn read(path: &Path, generation_time: Option<f64>) -> Result<Tables> {
     let store = Kastore::new(&bytes).ok_or_else(damaged)?;
     let mut tables = tables(&store).ok_or_else(damaged)?;
     match store.bytes("time_units").unwrap_or_default() {
-        b"" | b"unknown" | b"generations" | b"ticks" => {}
+        b"generations" | b"ticks" => {}
+        b"" | b"unknown" if made_by(&store, "tsinfer") && !made_by(&store, "tsdate") => {
+            return Err(error(
+                "its times are tsinfer's, not generations; date the trees first, or set their time_units if they are dated",
+            ));
+        }
+        b"" | b"unknown" => tables.states_units = false,
         b"years" => {
             require!(
                 generation_time.is_some(),
@@ -73,10 +79,19 @@ fn tables(store: &Kastore) -> Option<Tables> {
     }
     Some(Tables {
         times: store.floats("nodes/time")?,
+        states_units: true,
         names: leaves.iter().map(name).collect(),
         leaves,
         edges,
         sites,
+    })
+}
+
+/// Whether a program is among the file's provenances.
+fn made_by(store: &Kastore, program: &str) -> bool {
+    store.strings("provenances/record").unwrap_or_default().iter().any(|record| {
+        serde_json::from_str::<serde_json::Value>(record)
+            .is_ok_and(|record| record["software"]["name"] == program)
     })
 }
 
