@@ -1,10 +1,11 @@
 //! A table of ancestral alleles: `chrom`, `pos` and `ancestral`, or `id` and `ancestral`.
 
-use std::collections::HashMap;
+use std::collections::{BTreeSet, HashMap};
 use std::path::Path;
 
 use super::table::{Table, key};
-use super::text::number;
+use super::text::{listed, number};
+use crate::error::require;
 use crate::{Result, Variant};
 
 const ALLELE: [&str; 5] = ["ancestral", "ancestralallele", "anc", "aa", "ancestralstate"];
@@ -13,6 +14,7 @@ const ALLELE: [&str; 5] = ["ancestral", "ancestralallele", "anc", "aa", "ancestr
 pub struct AncestralAlleles {
     /// By id, by position, or by both chromosome and position.
     alleles: HashMap<Box<str>, Box<str>>,
+    chromosomes: BTreeSet<String>,
 }
 
 impl AncestralAlleles {
@@ -48,10 +50,14 @@ impl AncestralAlleles {
                 }
             };
         let mut alleles = HashMap::with_capacity(table.rows.len());
+        let mut chromosomes = BTreeSet::new();
         for row in &table.rows {
             let site = match chrom {
                 Some(chrom) => {
-                    format!("{}:{}", Variant::chrom_key(row.cell(chrom)), table.number(row, place)?)
+                    let chrom = Variant::chrom_key(row.cell(chrom));
+                    let site = format!("{chrom}:{}", table.number(row, place)?);
+                    chromosomes.insert(chrom);
+                    site
                 }
                 None => number(row.cell(place))
                     .map_or(row.cell(place).to_owned(), |position| position.to_string()),
@@ -64,15 +70,26 @@ impl AncestralAlleles {
                 );
             }
         }
-        Ok(Self { alleles })
+        Ok(Self { alleles, chromosomes })
     }
 
-    pub fn of(&self, variant: &Variant) -> Option<&str> {
+    /// A site on no stated chromosome is on the table's, if that has only one.
+    pub fn of(&self, variant: &Variant) -> Result<Option<&str>> {
+        require!(
+            !variant.chrom.is_empty() || self.chromosomes.len() <= 1,
+            "chrom",
+            "the trees do not name their chromosome, and the ancestral alleles are of several ({}); say which one it is",
+            listed(&self.chromosomes)
+        );
+        let chrom = match self.chromosomes.first() {
+            Some(only) if variant.chrom.is_empty() => only.clone(),
+            _ => Variant::chrom_key(&variant.chrom),
+        };
         let sites = [
-            format!("{}:{}", Variant::chrom_key(&variant.chrom), variant.position),
+            format!("{chrom}:{}", variant.position),
             variant.position.to_string(),
             variant.id.clone(),
         ];
-        sites.iter().find_map(|site| self.alleles.get(site.as_str())).map(AsRef::as_ref)
+        Ok(sites.iter().find_map(|site| self.alleles.get(site.as_str())).map(AsRef::as_ref))
     }
 }

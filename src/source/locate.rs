@@ -3,6 +3,7 @@
 use std::ops::Range;
 use std::str::FromStr;
 
+use super::stream::has_allele;
 use super::{Site, Sites, Source};
 use crate::formats::trees::TreeFormat;
 use crate::formats::{listed, quoted};
@@ -55,6 +56,10 @@ impl FromStr for Region {
 }
 
 impl Region {
+    pub(super) fn chrom(&self) -> Option<&str> {
+        self.chrom.as_deref()
+    }
+
     pub(super) fn contains(&self, variant: &Variant) -> bool {
         self.positions.contains(&variant.position) && self.is_on_chrom(variant)
     }
@@ -88,12 +93,7 @@ impl<'a> Locator<'a> {
     }
 
     fn matches(&self, variant: &Variant) -> bool {
-        let has_allele = |allele: &str| {
-            allele.is_empty()
-                || [&variant.allele, &variant.other_allele]
-                    .iter()
-                    .any(|own| own.eq_ignore_ascii_case(allele))
-        };
+        let has_allele = |allele: &str| allele.is_empty() || has_allele(variant, allele);
         let is_here = self.position == Some(variant.position)
             && is_on(variant, self.chrom)
             && self.alleles.iter().copied().all(has_allele);
@@ -135,6 +135,7 @@ impl Source {
 
     fn find(&self, locator: &Locator) -> Result<Site> {
         let mut sites = Sites::open(self, locator.chrom, locator.position)?;
+        sites.seek_alleles(&locator.alleles);
         let (mut found, mut nearest) = (Vec::new(), [None::<Variant>, None]);
         while let Some(variant) = sites.advance()? {
             if locator.matches(&variant) {

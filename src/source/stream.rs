@@ -1,25 +1,31 @@
 //! The sites of a source, one at a time, with trees and genotypes side by side.
 
-use std::path::Path;
-use std::sync::Arc;
+mod alleles;
+mod leaves;
 
 use super::options::Given;
 use super::panel::Panel;
 use super::{Region, Site, Source, TreeReport};
 use crate::error::require;
-use crate::formats::trees::{self, TreeReader};
-use crate::formats::{AncestralAlleles, quoted};
-use crate::{Error, Evidence, Fault, GeneTree, Result, Sample, Variant};
+use crate::formats::AncestralAlleles;
+use crate::formats::trees::check_generations;
+use crate::{Error, Fault, Result, Sample, Variant};
+use alleles::Matcher;
+pub(super) use alleles::has_allele;
+use leaves::Trees;
 
 pub struct Sites {
     trees: Option<Cursor<Trees>>,
     panel: Option<Cursor<Panel>>,
+    matcher: Matcher,
     /// The trees' chromosome, if they do not say.
     chrom: Option<String>,
     region: Option<Region>,
     /// Whether the region's chromosome has come up.
     met_region: bool,
-    ancestral: AncestralAlleles,
+    ancestral: Option<AncestralAlleles>,
+    /// The chromosome of the site or region that was asked for.
+    asked_chrom: Option<String>,
     ancestral_from_info: bool,
 }
 
@@ -41,43 +47,46 @@ impl<T> Cursor<T> {
     }
 }
 
-struct Trees {
-    reader: Box<dyn TreeReader>,
-    leaves: Vec<usize>,
-    names: Arc<[String]>,
-}
-
 impl Sites {
     /// `chrom` and `position` are those of the one site that is sought, if any.
     pub fn open(source: &Source, chrom: Option<&str>, position: Option<f64>) -> Result<Self> {
         source.check()?;
-        let trees =
+        let mut trees =
             source.trees.as_deref().map(|path| Trees::open(path, source, position)).transpose()?;
-        let names = trees.as_ref().map_or(&[][..], |trees| &trees.names);
-        let panel =
-            source.genotypes.as_deref().map(|path| Panel::open(path, source, names)).transpose()?;
-        let is_unplaced =
-            position.is_none() && trees.as_ref().is_some_and(|trees| trees.reader.is_unplaced());
+        let panel = source.genotypes.as_deref().map(|path| match &mut trees {
+            Some(trees) => trees.open_panel(path, source),
+            None => Panel::open(path, source, &[]),
+        });
+        let panel = panel.transpose()?;
+        let is_unplaced = trees.as_ref().is_some_and(|trees| trees.reader.is_unplaced());
         require!(
-            !is_unplaced || panel.is_none(),
+            !is_unplaced || position.is_some() || panel.is_none(),
             "derived",
             "is for one site: give that site's position, or for a scan a .sites file"
         );
         let ancestral = match &source.ancestral {
-            Some(Given::File(path)) => AncestralAlleles::read(path)?,
-            Some(Given::Table(table)) => AncestralAlleles::from_table(table)?,
-            None => AncestralAlleles::default(),
+            Some(Given::File(path)) => Some(AncestralAlleles::read(path)?),
+            Some(Given::Table(table)) => Some(AncestralAlleles::from_table(table)?),
+            None => None,
         };
         let sought = chrom.filter(|_| panel.is_some()).map(String::from);
         Ok(Self {
             trees: trees.map(Cursor::new),
             panel: panel.map(Cursor::new),
+            matcher: Matcher::new(source.genotypes.clone().unwrap_or_default(), is_unplaced),
+            asked_chrom: chrom.or(source.region.as_ref().and_then(Region::chrom)).map(String::from),
             chrom: source.chrom.clone().or(sought),
             region: source.region.clone(),
             met_region: false,
             ancestral,
             ancestral_from_info: source.ancestral_from_info,
         })
+    }
+
+    /// Gives trees that do not name their alleles to the record that has these.
+    pub(super) fn seek_alleles(&mut self, alleles: &[&str]) {
+        let named = alleles.iter().filter(|allele| !allele.is_empty());
+        self.matcher.sought = named.map(|&allele| allele.to_owned()).collect();
     }
 
     pub fn has_trees(&self) -> bool {
@@ -161,7 +170,7 @@ impl Sites {
         let (use_trees, use_panel) = match (&in_trees, &in_panel) {
             (Some(tree), Some(call)) => (
                 tree.position < call.position
-                    || tree.position == call.position && agree(tree, call),
+                    || tree.position == call.position && self.matcher.matches(tree, call)?,
                 call.position <= tree.position,
             ),
             (tree, call) => (tree.is_some(), call.is_some()),
@@ -182,7 +191,7 @@ impl Sites {
 
     /// The current site's evidence. An [`Error::Site`] is that site's alone.
     pub fn read(&mut self) -> Result<Site> {
-        let (trees, mut panel) = (
+        let (mut trees, mut panel) = (
             self.trees.as_mut().and_then(Cursor::current),
             self.panel.as_mut().and_then(Cursor::current),
         );
@@ -192,82 +201,77 @@ impl Sites {
             .or(trees.as_ref().map(|trees| trees.1))
             .cloned()
             .unwrap_or_default();
+        let is_unnamed = panel.is_some()
+            && trees.as_ref().is_some_and(|trees| !alleles::has_same_alleles(trees.1, &stated));
+        // Trees that do not name their alleles need all that is known, so INFO/AA serves unasked.
         let from_info = panel
             .as_ref()
-            .filter(|_| self.ancestral_from_info)
+            .filter(|_| self.ancestral_from_info || is_unnamed && self.ancestral.is_none())
             .and_then(|(panel, _)| panel.reader.ancestral());
-        let ancestral = from_info.as_deref().or(self.ancestral.of(&stated));
+        let chrom = self.asked_chrom.as_ref().filter(|_| stated.chrom.is_empty());
+        let placed = chrom.map(|chrom| Variant { chrom: chrom.clone(), ..stated.clone() });
+        let from_table =
+            self.ancestral.as_ref().map(|table| table.of(placed.as_ref().unwrap_or(&stated)));
+        let ancestral = from_info.as_deref().or(from_table.transpose()?.flatten());
 
         let mut site = Site { variant: stated.clone(), ..Site::default() };
-        if panel.is_some() && ancestral.is_some_and(|ancestral| ancestral == stated.allele) {
-            site.variant.swap_alleles();
-        }
-        site.polarised = ancestral.is_some_and(|ancestral| ancestral == site.variant.other_allele);
-        if let Some((trees, variant)) = trees {
-            let mapped = trees.reader.read(&trees.leaves, ancestral)?;
-            let [derived, ancestral] = mapped
+        site.polarised = ancestral.is_some_and(|allele| has_allele(&stated, allele));
+        let mut is_certain = true;
+        if let Some((trees, variant)) = &mut trees {
+            let mapped = trees.reader.read(&trees.leaves, ancestral).map_err(|error| match error {
+                Error::Site { fault: Fault::UnknownAncestral, .. } if self.ancestral.is_some() => {
+                    Fault::UnknownAncestral.because(format!(
+                        "either allele could be the derived one in this tree, and the ancestral alleles list neither at {stated}"
+                    ))
+                }
+                error => error,
+            })?;
+            let checked = mapped.trees.first().map_or(Ok(()), check_generations);
+            checked.map_err(|problem| Error::argument("trees", problem))?;
+            let [derived, other] = mapped
                 .alleles
                 .unwrap_or_else(|| [variant.allele.clone(), variant.other_allele.clone()]);
-            // The trees decide which allele is derived. Their 0 and 1 are REF and ALT.
-            site.polarised |= panel.is_none() || !ancestral.is_empty();
-            match derived.as_str() {
-                _ if panel.is_some() && ancestral.is_empty() => {}
-                "0" | "1" if panel.is_some() => {
-                    site.variant = stated.clone();
-                    (derived == "0").then(|| site.variant.swap_alleles());
-                }
-                _ => {
-                    (site.variant.allele, site.variant.other_allele) = (derived.clone(), ancestral)
-                }
-            }
-            let swapped = trees.reader.states_ancestral()
+            let is_flipped = trees.reader.states_ancestral()
                 && derived == variant.other_allele
                 && !derived.is_empty();
+            // The trees decide which allele is derived.
+            site.polarised |= panel.is_none() || !other.is_empty();
+            if is_unnamed {
+                let reading = alleles::read_unnamed([&derived, &other], &stated, ancestral);
+                reading.is_reference.then(|| site.variant.swap_alleles());
+                is_certain = reading.is_certain;
+            } else {
+                (site.variant.allele, site.variant.other_allele) = (derived, other);
+            }
             site.trees = Some(TreeReport {
                 carriers: mapped.carriers,
                 flipped: mapped.flipped,
-                swapped,
+                swapped: is_flipped || ancestral == Some(&site.variant.allele),
                 unmapped: mapped.unmapped,
                 names: trees.names.clone(),
             });
             site.evidence.trees = mapped.trees;
+        } else if ancestral == Some(&stated.allele) {
+            site.variant.swap_alleles();
         }
         if let Some((panel, _)) = &mut panel {
-            let (samples, report) = panel.read(&stated, site.trees.is_some())?;
+            let (samples, mut report) = panel.read(&stated, site.trees.is_some())?;
             let is_swapped = site.variant.allele != stated.allele;
             site.evidence.samples = if is_swapped {
                 samples.into_iter().map(Sample::swapped).collect()
             } else {
                 samples
             };
-            site.genotypes = Some(report);
-            if site.trees.is_some() && !site.polarised {
-                check_assumed_allele(&site.evidence)?;
+            if !is_certain {
+                alleles::check_reading(&site.evidence, ancestral.is_some())?;
             }
+            if let Some((trees, _)) = trees {
+                trees.drop_repeats(&mut site.evidence, &mut report);
+            }
+            site.genotypes = Some(report);
         }
         Ok(site)
     }
-}
-
-/// Refuses trees whose unnamed derived allele is plainly not the one that it was taken for.
-fn check_assumed_allele(evidence: &Evidence) -> Result<()> {
-    let (leaves, all) = (
-        evidence.allele_counts(GeneTree::leaves, |_| false),
-        evidence.allele_counts(|_| [0; 2], |_| true),
-    );
-    match crate::evidence::seem_opposite((all[0] + 1.0) / (all[0] + all[1] + 2.0), leaves) && all[0] + all[1] >= 30.0 {
-        true => Err(Fault::UnknownAncestral.because("the trees' derived allele seems to be the genotypes' other one; give the ancestral allele")),
-        false => Ok(()),
-    }
-}
-
-/// Whether the trees' site and the genotypes' can be the same two alleles.
-fn agree(tree: &Variant, call: &Variant) -> bool {
-    let is_unnamed = ["", "0", "1"].contains(&tree.other_allele.as_str());
-    let alleles = [&call.allele, &call.other_allele];
-    is_unnamed
-        || alleles == [&tree.allele, &tree.other_allele]
-        || alleles == [&tree.other_allele, &tree.allele]
 }
 
 fn check_order(
@@ -286,60 +290,5 @@ fn check_order(
             format!("must be sorted to go with the other file, but {next} follows {last}"),
         )),
         None => Ok(()),
-    }
-}
-
-impl Trees {
-    fn open(path: &Path, source: &Source, position: Option<f64>) -> Result<Self> {
-        let reader = trees::open(path, &source.tree_options, position)?;
-        let mut names = reader.leaves();
-        require!(
-            !names.is_empty() || source.leaves.is_empty() && source.leaf_names.is_none(),
-            "leaves",
-            "a .timeb file does not say which leaf is which"
-        );
-        if let Some(path) = &source.leaf_names {
-            names = trees::read_leaf_names(path, names.len())?;
-        }
-        let mut by_name: std::collections::HashMap<&str, Vec<usize>> = Default::default();
-        names
-            .iter()
-            .enumerate()
-            .for_each(|(leaf, name)| by_name.entry(name).or_default().push(leaf));
-
-        let mut chosen = vec![source.leaves.is_empty(); names.len()];
-        for list in &source.leaves {
-            let items = if Path::new(list).is_file() {
-                trees::read_leaf_list(Path::new(list))?
-            } else {
-                list.split(',').map(|item| item.trim().to_owned()).collect()
-            };
-            for item in &items {
-                let (first, last) = item.split_once('-').unwrap_or((item, item));
-                let numbers =
-                    first.parse().ok().zip(last.parse().ok()).filter(
-                        |&(first, last): &(usize, usize)| first <= last && last < names.len(),
-                    );
-                let leaves = by_name
-                    .get(item.as_str())
-                    .filter(|_| !item.is_empty())
-                    .cloned()
-                    .or(numbers.map(|(first, last)| (first..=last).collect()));
-                let unknown = || {
-                    format!(
-                        "{} is no file, no leaf's name, and no number from 0 to {}",
-                        quoted(item),
-                        names.len() - 1
-                    )
-                };
-                leaves
-                    .ok_or_else(|| Error::argument("leaves", unknown()))?
-                    .into_iter()
-                    .for_each(|leaf| chosen[leaf] = true);
-            }
-        }
-        let leaves: Vec<usize> = (0..names.len()).filter(|&leaf| chosen[leaf]).collect();
-        require!(names.is_empty() || leaves.len() >= 2, "leaves", "choose at least two");
-        Ok(Self { reader, names: leaves.iter().map(|&leaf| names[leaf].clone()).collect(), leaves })
     }
 }

@@ -227,3 +227,191 @@ fn a_sample_in_trees_and_genotypes_counts_once() {
     let columns = ["chrom", "pos", "samples", "trees"].map(|name| column(&rows, name));
     assert_eq!(columns, ["7 7 7 7", "140 150 150 155", "2 2 1 NA", "NA NA 2 NA"]);
 }
+
+/// A SINGER sample of four leaves, whose first two carry a 1 at each of these positions.
+fn write_singer(scratch: &Scratch, run: &str, index: usize, positions: &[u32]) {
+    let file = |kind: &str| format!("{run}_{kind}_{index}.txt");
+    scratch.write(&file("nodes"), "0\n0\n0\n0\n100\n900\n5000\n");
+    let branches = ["4 0", "4 1", "5 2", "5 3", "6 4", "6 5", "-1 6"];
+    scratch.write(&file("branches"), branches.map(|ends| format!("0 2000 {ends}\n")).concat());
+    let mutations = positions.iter().map(|position| format!("{position} 4 6 1\n"));
+    scratch.write(&file("muts"), String::from_iter(mutations));
+}
+
+/// Genotypes `g.vcf` of samples with these ages, who all have each record's call.
+fn write_genotypes(scratch: &Scratch, ages: &[u32], records: &[(&str, &str, &str)]) {
+    let names: String = (0..ages.len()).map(|i| format!("\ts{i}")).collect();
+    let row = |(site, info, call): &(&str, &str, &str)| {
+        format!("7 {site} . . {info} GT{}\n", format!(" {call}").repeat(ages.len()))
+            .replace(' ', "\t")
+    };
+    let rows: String = records.iter().map(row).collect();
+    let header = "#CHROM\tPOS\tID\tREF\tALT\tQUAL\tFILTER\tINFO\tFORMAT";
+    scratch.write("g.vcf", format!("{header}{names}\n{rows}"));
+    scratch
+        .write("ages", String::from_iter((0..).zip(ages).map(|(i, age)| format!("s{i} {age}\n"))));
+}
+
+#[test]
+fn unnamed_alleles_follow_the_ancestral_one() {
+    let scratch = files();
+    write_singer(&scratch, "run", 0, &[150]);
+    scratch.write("binary.sites", "NAMES a b c d e\n150 00110\n");
+    scratch.write("table", "chrom pos ancestral\n7 150 A\n");
+    for trees in ["run", "t.newick derived=derived", "t.newick derived=binary.sites"] {
+        for (info, option, allele, copies) in [
+            (".", "", "A", 0),
+            ("AA=G", "ancestral=AA", "A", 0),
+            ("AA=A", "ancestral=AA", "G", 1),
+            ("AA=A", "", "G", 1),
+            (".", "ancestral=table", "G", 1),
+        ] {
+            write_genotypes(&scratch, &[40], &[("150 rs1 G A", info, "0")]);
+            let options = format!("trees={trees} genotypes=g.vcf ages=ages position=150 {option}");
+            let site = scratch.site(&options).unwrap();
+            assert_eq!(
+                (site.variant.allele.as_str(), site.evidence.trees.is_empty()),
+                (allele, false),
+                "{options}"
+            );
+            assert_eq!(site.evidence.samples, [clues::Sample::called(40.0, copies, 1).unwrap()]);
+        }
+    }
+}
+
+#[test]
+fn the_youngest_samples_can_rule_out_an_unnamed_allele() {
+    let scratch = files();
+    let rungs: String = (1..40).map(|leaf| format!(":10,{leaf}:{})", 10 * leaf)).collect();
+    scratch.write("t.newick", format!("{}0{rungs};\n", "(".repeat(39)));
+    let names: String = (0..40).map(|leaf| format!(" {leaf}")).collect();
+    scratch.write("t.sites", format!("NAMES{names}\n150 {}0000\n", "1".repeat(36)));
+    let options = "trees=t.newick genotypes=g.vcf ages=ages position=150";
+    write_genotypes(&scratch, &[5; 30], &[("150 rs1 G A", ".", "0")]);
+    assert_refused(scratch.site(options), &["other one", "ancestral allele"]);
+    write_genotypes(&scratch, &[5; 30], &[("150 rs1 G A", ".", "1")]);
+    assert_eq!(scratch.site(options).unwrap().variant.allele, "A");
+}
+
+#[test]
+fn an_unnamed_site_is_the_one_snp_at_its_position() {
+    let scratch = Scratch::new();
+    write_singer(&scratch, "run", 0, &[10, 20, 30]);
+    let sites = ["10 indel A AT", "10 snp A G", "20 lone AT A", "30 one A C", "30 two A G"];
+    write_genotypes(&scratch, &[40, 50], &sites.map(|site| (site, ".", "0/1")));
+    let rows = scratch.scan("--trees run --vcf g.vcf --ages ages --N 500");
+    assert_eq!(column(&rows, "id"), "indel snp lone . one two .");
+    assert_eq!(column(&rows, "trees"), "NA 1 NA 1 NA NA 1");
+    for (id, count) in [("indel", 0), ("snp", 1), ("two", 1)] {
+        let options = format!("trees=run genotypes=g.vcf ages=ages position={id}");
+        assert_eq!(trees(&scratch, &options).len(), count, "{id}");
+    }
+}
+
+#[test]
+fn samples_that_may_be_unnamed_leaves_count_once() {
+    let scratch = files();
+    scratch.write("names", "a\nb\nc\ns2\nd\n");
+    write_genotypes(&scratch, &[0, 30, 30, 50], &[("150 rs1 T C", ".", "0/1")]);
+    for (option, kept, in_trees) in [("", &[3][..], 3), ("leaf_names=names", &[0, 1, 3], 1)] {
+        let options = format!("trees=t.anc genotypes=g.vcf ages=ages position=150 {option}");
+        let site = scratch.site(&options).unwrap();
+        let report = site.genotypes.unwrap();
+        assert_eq!((&report.individuals[..], report.in_trees), (kept, in_trees));
+        assert_eq!(site.evidence.samples.len(), kept.len());
+    }
+}
+
+#[test]
+fn a_posterior_is_the_samples_of_one_run() {
+    let scratch = Scratch::new();
+    std::fs::create_dir(scratch.path("out")).unwrap();
+    for (run, index) in [("out/run", 0), ("out/run", 1), ("out/run_start", 0)] {
+        write_singer(&scratch, run, index, &[10]);
+    }
+    assert_eq!(["trees=out", "trees=out/run"].map(|path| trees(&scratch, path).len()), [2, 2]);
+    write_singer(&scratch, "out/run_b", 0, &[10]);
+    assert_eq!(trees(&scratch, "trees=out/run").len(), 2);
+    assert_refused(scratch.site("trees=out"), &["several runs (run_b, run)"]);
+    write_singer(&scratch, "out/run", 1, &[20]);
+    assert_refused(scratch.site("trees=out/run"), &["not samples of one posterior"]);
+    scratch.write("out/run_b_branches_0.txt", "0 2000 4 0\n0 2000 4 1\n0 2000 5 2\n");
+    assert_refused(scratch.site("trees=out/run_b"), &["run_b_branches_0.txt", "cut short"]);
+}
+
+#[test]
+fn times_that_cannot_be_generations() {
+    let scratch = files();
+    scratch.write("t.newick", "((0:0.1,1:0.1):0.8,((2:0.2,3:0.2):0.3,4:0.5):0.4);\n");
+    assert_refused(scratch.site("trees=t.newick derived=derived"), &["not generations", "Date"]);
+    scratch.write("times", "0.2,0.5\n0.1,0.9\n");
+    scratch.fails("infer --times times --N 500", &["not generations"]);
+    write_singer(&scratch, "run", 0, &[10]);
+    scratch.write("run_nodes_0.txt", "0\n0\n0\n0\n0.4\n1.5\n6\n");
+    assert_refused(scratch.site("trees=run"), &["no time units", "not generations"]);
+}
+
+#[test]
+fn rounded_branch_lengths_make_no_ancient_leaves() {
+    let scratch = files();
+    let writers: [fn(f64) -> String; 3] =
+        [|x| format!("{:.6}", x as f32), |x| format!("{x:.5e}"), |x| format!("{x:.1}")];
+    for write in writers {
+        let (a, b, c, root) = (10.74, 1000.33, 250_000.17, 1_414_048.47);
+        let [a, up_a, b, old, up_b, c, up_c] =
+            [a, root - a, b, b - 30.0, c - b, c, root - c].map(write);
+        let tree = format!("((0:{a},1:{a}):{up_a},((2:{b},3:{old}):{up_b},4:{c}):{up_c});\n");
+        scratch.write("t.newick", &tree);
+        assert_eq!(
+            trees(&scratch, "trees=t.newick derived=derived")[0].modern_leaves(),
+            [1, 3],
+            "{tree}"
+        );
+    }
+    let times = scratch.write("times", "0.03;30\n0.05\n100,500\n10,400000\n");
+    let read = clues::formats::read_times(&times, &Default::default()).unwrap();
+    assert_eq!(read[0].modern_leaves(), [1, 3]);
+}
+
+#[test]
+fn files_that_show_their_cut_are_refused() {
+    let scratch = files();
+    for cut in [
+        "40;50\n60;70;8",
+        "40;50\n60\n",
+        "40\n60;70\n",
+        "\n60;70\n200,700,850\n",
+        "40\n\n200,700,850\n",
+        "\n60\n200,700,850\n",
+        "200,700,850\n1000,1250\n170,900,1200\n500,13",
+    ] {
+        scratch.write("times", cut);
+        scratch.fails("infer --times times --N 500", &["cut short"]);
+    }
+
+    let tree = ANC.lines().last().unwrap().replacen("0:", "4:", 1);
+    scratch.write("t.anc", format!("{}{tree}\n", ANC.replace("NUM_TREES 1", "NUM_TREES 2")));
+    assert_refused(scratch.site("trees=t.anc position=150"), &["t.mut", "tree 1 of", "cut short"]);
+    let last = "4;190;1;rs5;1;6;0;0;100;500;T/C;\n";
+    scratch.write("t.mut", format!("{MUT}{}", &last[..last.len() - 4]));
+    assert_refused(scratch.site("trees=t.anc position=190"), &["line 6", "cut short"]);
+    // Whole, and a chosen SNP alone.
+    for mutations in [format!("{MUT}{last}"), MUT.lines().nth(2).unwrap().into()] {
+        scratch.write("t.mut", mutations);
+        assert_eq!(trees(&scratch, "trees=t.anc position=160").len(), 2);
+    }
+}
+
+#[test]
+fn ancestral_alleles_need_the_chromosome_only_among_several() {
+    let scratch = files();
+    let convert = "convert --trees t.newick --ancestral table --out P --position";
+    scratch.write("table", "chrom pos ancestral\n1 155 G\n");
+    assert!(scratch.run(&format!("{convert} 155")).contains("allele A against the ancestral G"));
+    scratch.write("table", "chrom pos ancestral\n1 155 G\n2 155 A\n3 9 A\n");
+    scratch.fails(&format!("{convert} 155"), &["--chrom", "1, 2, 3"]);
+    for place in ["2:155", "155 --chrom chr2"] {
+        assert!(scratch.run(&format!("{convert} {place}")).contains("allele G against"));
+    }
+    scratch.fails(&format!("{convert} 3:155"), &["list neither"]);
+}

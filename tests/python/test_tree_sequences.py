@@ -55,17 +55,22 @@ def test_times_are_tskits(run, model):
         assert read_times() == expected_times(ts, site)
 
 
-def test_a_subset_is_the_simplified_tree(run):
-    ts = simulate(2)
-    ts.dump("a.trees")
-    subset = ts.simplify(range(6, 20))
+def assert_simplified(run, ts, leaves, flags=""):
+    """Asserts that a.trees gives the trees of only these leaves."""
+    subset = ts.simplify(leaves)
     sites = [
         s for s in single_origins(subset) if subset.at(s.position).parent(s.mutations[0].node) >= 0
     ]
     assert len(sites) > 10
     for site in sites:
-        run(f"clues convert --trees a.trees --leaves 6-19 --position {site.position} --out P")
+        run(f"clues convert --trees a.trees {flags} --position {site.position} --out P")
         assert read_times() == expected_times(subset, site)
+
+
+def test_a_subset_is_the_simplified_tree(run):
+    ts = simulate(2)
+    ts.dump("a.trees")
+    assert_simplified(run, ts, range(6, 20), "--leaves 6-19")
 
 
 def test_every_site_gets_a_row(scan):
@@ -143,3 +148,49 @@ def test_singers_samples(run, path, flipped):
     printed = run(f"{convert} --offset 5000")
     assert read_times() == [line for sample in samples[3:11] for line in sample]
     assert "Left out 1 " in printed and ("is flipped" in printed) == flipped
+
+
+def test_undated_trees_are_refused(run):
+    ts = simulate(6)
+    infer = f"clues infer --trees a.trees --position {single_origins(ts)[0].position} --N 400"
+
+    def dump(height, units, program=None):
+        tables = ts.dump_tables()
+        tables.nodes.time *= height / ts.max_root_time
+        tables.mutations.time = np.full(ts.num_mutations, tskit.UNKNOWN_TIME)
+        tables.time_units = units
+        tables.provenances.add_row(json.dumps({"software": {"name": program}}))
+        tables.dump("a.trees")
+
+    for undated in [(0.99, "unknown"), (8, "unknown"), (1, "generations"), (900, "", "tsinfer")]:
+        dump(*undated)
+        assert "not generations" in run(infer, fails=True)
+    dump(900, "unknown")
+    assert "log_lr" in run(infer)
+
+
+def test_chromosomes_are_no_posterior(run):
+    Path("genome").mkdir()
+    for seed in [1, 2]:
+        simulate(seed).dump(f"genome/chr{seed}.trees")
+    message = run("clues scan --trees genome --N 400 --out scan.tsv", fails=True)
+    assert "chr1.trees and chr2.trees" in message and "one posterior" in message
+
+
+@pytest.mark.parametrize("missing", [0, 7])
+def test_an_isolated_sample_is_left_out(run, missing):
+    ts = simulate(2)
+    tables = ts.dump_tables()
+    tables.edges.keep_rows(tables.edges.child != missing)
+    tables.dump("a.trees")
+    assert_simplified(run, ts, [leaf for leaf in ts.samples() if leaf != missing])
+
+
+def test_tskits_numbers_name_nobody_in_another_file(scan):
+    ts = simulate(4)
+    ts.simplify(range(16), filter_sites=False).dump("a.trees")
+    # The two ancient individuals are tsk_0 and tsk_1 here, as two modern ones are in the trees.
+    Path("a.vcf").write_text(ts.as_vcf(individuals=[8, 9], individual_names=["tsk_0", "tsk_1"]))
+    Path("ages").write_text("tsk_0 40.5\ntsk_1 40.5\n")
+    rows = scan("--trees a.trees --vcf a.vcf --ages ages --N 400 --tCutoff 200")
+    assert {row["samples"] for row in rows if row["trees"] == "1"} == {"2"}

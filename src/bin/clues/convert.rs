@@ -7,7 +7,7 @@ use clues::Result;
 use clues::formats::{self, Outputs};
 
 use crate::output_path;
-use crate::source::TreeFlags;
+use crate::source::{TreeFlags, set};
 
 #[derive(Args)]
 #[command(allow_negative_numbers = true, mut_arg("trees", |trees| trees.required(true)))]
@@ -18,13 +18,20 @@ pub struct Convert {
     /// Write PREFIX_times.txt and, if leaves are flipped, PREFIX_derived.txt
     #[arg(long, visible_alias = "output", value_name = "PREFIX")]
     out: PathBuf,
+    /// A table of ancestral alleles, for a .sites file in which either letter could be derived
+    #[arg(long, value_name = "FILE")]
+    ancestral: Option<String>,
+    /// Years in a generation, for a .trees file whose times are years
+    #[arg(long, value_name = "YEARS")]
+    generation_time: Option<f64>,
     #[command(flatten)]
     trees: TreeFlags,
 }
 
 impl Convert {
     pub fn run(&self) -> Result<()> {
-        let source = self.trees.source()?;
+        let mut source = self.trees.source()?;
+        set!(source, self, ancestral, generation_time);
         let site = source.site(self.position.as_deref())?;
         let trees = &site.evidence.trees;
         let mut outputs = Outputs::sparing(source.files());
