@@ -95,10 +95,16 @@ impl Sample {
         self
     }
 
-    /// One allele that was recorded as a diploid. None if it can only be a heterozygote.
-    pub(crate) fn into_haploid(self) -> Option<Self> {
-        let [ancestral, _, derived] = self.genotype_weights();
-        Some(self.with_likelihoods_of(Self::new(self.age, &[ancestral, derived]).ok()?))
+    /// A diploid record that, with this `chance`, is of one allele. None if it cannot be so.
+    pub(crate) fn perhaps_haploid(self, chance: f64) -> Option<Self> {
+        let [ancestral, both, derived] = self.genotype_weights();
+        let between = (1.0 - chance) * both + chance * (ancestral + derived) / 2.0;
+        match chance {
+            0.0 => Some(self),
+            1.0 => Self::new(self.age, &[ancestral, derived]).ok(),
+            _ => Self::new(self.age, &[ancestral, between, derived]).ok(),
+        }
+        .map(|sample| self.with_likelihoods_of(sample))
     }
 
     /// In generations.

@@ -5,7 +5,7 @@ use std::io::{self, BufRead, BufReader, Read, Seek, SeekFrom};
 use std::ops::Range;
 use std::path::{Path, PathBuf};
 
-use super::text::is_blank;
+use super::text::{into_text, is_blank};
 use crate::{Error, Result, limits};
 
 /// The empty block that ends every whole bgzipped file. Its first 16 bytes open any block, but
@@ -158,8 +158,7 @@ impl Lines {
             }
         }
         limits::afford(PARSED * bytes.len(), "a line this long")?;
-        self.buffer =
-            String::from_utf8(bytes).map_err(|_| self.error("is not valid UTF-8 text"))?;
+        self.buffer = into_text(bytes);
         Ok(!self.buffer.is_empty())
     }
 

@@ -173,7 +173,11 @@ pub(super) fn key(name: &str) -> String {
 /// Splits lines into trimmed cells, without the empty ones at the end.
 pub(super) enum Splitter {
     Whitespace,
-    Delimited(Box<csv_core::Reader>),
+    /// Most lines have `width` cells.
+    Delimited {
+        reader: Box<csv_core::Reader>,
+        width: usize,
+    },
 }
 
 impl Splitter {
@@ -189,18 +193,23 @@ impl Splitter {
         if most(&spaced_numbers) {
             return Self::Whitespace;
         }
+        let count = |line: &str, delimiter: u8| {
+            let unquoted = line.split('"').step_by(2).flat_map(str::bytes);
+            unquoted.filter(|&byte| byte == delimiter).count()
+        };
+        let lines: Vec<&str> =
+            lines.iter().copied().filter(|line| has_paired_quotes(line)).collect();
         let delimited = |delimiter: u8| {
-            Self::Delimited(Box::new(csv_core::ReaderBuilder::new().delimiter(delimiter).build()))
+            let mut counts: Vec<usize> = lines.iter().map(|line| count(line, delimiter)).collect();
+            counts.sort_unstable();
+            Self::Delimited {
+                reader: Box::new(csv_core::ReaderBuilder::new().delimiter(delimiter).build()),
+                width: counts.get(counts.len() / 2).map_or(0, |median| median + 1),
+            }
         };
         // Other marks may stand within cells, but then some lines have more of them than others.
         let irregularity = |&delimiter: &u8| {
-            let count = |line: &str| {
-                line.split('"')
-                    .step_by(2)
-                    .flat_map(str::bytes)
-                    .filter(|&byte| byte == delimiter)
-                    .count()
-            };
+            let count = |line: &str| count(line, delimiter);
             lines
                 .windows(2)
                 .filter(|pair| delimiter != b'\t' && count(pair[0]) != count(pair[1]))
@@ -214,23 +223,56 @@ impl Splitter {
     }
 
     pub fn split(&mut self, line: &str) -> Vec<String> {
-        let tidy = |cell: &str| cell.trim().trim_matches('"').to_owned();
         let mut cells: Vec<String> = match self {
             Self::Whitespace => line.split_whitespace().map(tidy).collect(),
-            Self::Delimited(reader) => {
-                let (mut bytes, mut ends) = (vec![0; line.len() + 1], vec![0; line.len() + 1]);
-                reader.reset();
-                let (_, _, written, cells) =
-                    reader.read_record(line.as_bytes(), &mut bytes, &mut ends);
-                ends[cells] = written;
-                let starts = std::iter::once(&0).chain(&ends);
-                starts
-                    .zip(&ends[..=cells])
-                    .map(|(&start, &end)| tidy(&String::from_utf8_lossy(&bytes[start..end])))
-                    .collect()
+            Self::Delimited { reader, width } => {
+                let cells = record(reader, line);
+                if cells.len() < *width || !has_paired_quotes(line) {
+                    without_stray_quotes(reader, line, *width).unwrap_or(cells)
+                } else {
+                    cells
+                }
             }
         };
         cells.truncate(cells.iter().rposition(|cell| !cell.is_empty()).map_or(0, |last| last + 1));
         cells
     }
+}
+
+fn tidy(cell: &str) -> String {
+    cell.trim().trim_matches('"').to_owned()
+}
+
+fn has_paired_quotes(line: &str) -> bool {
+    line.matches('"').count() % 2 == 0
+}
+
+fn record(reader: &mut csv_core::Reader, line: &str) -> Vec<String> {
+    let (mut bytes, mut ends) = (vec![0; line.len() + 1], vec![0; line.len() + 1]);
+    reader.reset();
+    let (_, _, written, cells) = reader.read_record(line.as_bytes(), &mut bytes, &mut ends);
+    ends[cells] = written;
+    let starts = std::iter::once(&0).chain(&ends);
+    starts
+        .zip(&ends[..=cells])
+        .map(|(&start, &end)| tidy(&String::from_utf8_lossy(&bytes[start..end])))
+        .collect()
+}
+
+/// A stray quote swallows the separators after it. These are the line's cells without all of its
+/// quotes, or without one, if that gives the usual `width` or some quote is never closed.
+fn without_stray_quotes(
+    reader: &mut csv_core::Reader,
+    line: &str,
+    width: usize,
+) -> Option<Vec<String>> {
+    /// Bounds the work on a line that is nothing but quotes.
+    const TRIED: usize = 200;
+    let bare = record(reader, &line.replace('"', ""));
+    if bare.len() <= width {
+        return Some(bare).filter(|bare| bare.len() == width || !has_paired_quotes(line));
+    }
+    let less_one = line.match_indices('"').map(|(i, _)| [&line[..i], &line[i + 1..]].concat());
+    let mut tries = less_one.take(TRIED).map(|line| record(reader, &line));
+    (!has_paired_quotes(line)).then(|| tries.find(|cells| cells.len() == width).unwrap_or(bare))
 }

@@ -43,9 +43,10 @@ impl Text {
             limits::afford(400 * count(b"\n\r") + 64 * count(b" \t,;|") + 2 * bytes.len(), what)
         })?;
         let origin = Origin::File(path.to_owned());
-        let content = String::from_utf8(bytes)
-            .map_err(|_| origin.error(None, "is not UTF-8 text; save it as that"))?;
-        Ok(Self { origin, content })
+        if bytes.contains(&0) {
+            return Err(origin.error(None, "is not UTF-8 text; save it as that"));
+        }
+        Ok(Self { origin, content: into_text(bytes) })
     }
 
     /// Each line with its number, whatever the line ending.
@@ -53,6 +54,12 @@ impl Text {
         let lines = self.content.trim_start_matches('\u{feff}').lines();
         (1..).zip(lines.flat_map(|line| line.trim_end_matches('\r').split('\r')))
     }
+}
+
+/// Bytes that are not UTF-8 become U+FFFD, which does no harm in a line or a column that is not used.
+pub fn into_text(bytes: Vec<u8>) -> String {
+    String::from_utf8(bytes)
+        .unwrap_or_else(|error| String::from_utf8_lossy(error.as_bytes()).into())
 }
 
 /// Whether a line holds nothing but separators, as a spreadsheet's empty row does.

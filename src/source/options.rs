@@ -1,9 +1,9 @@
 use std::path::PathBuf;
 
-use super::Region;
-use super::ploidy::PseudoHaploid;
+use super::pseudo_haploid::PseudoHaploid;
+use super::{Inheritance, Region};
 use crate::error::{parse, require};
-use crate::formats::genotypes::CallOptions;
+use crate::formats::genotypes::{CallOptions, Field, GpPrior, is_eigenstrat};
 use crate::formats::trees::{TreeFormat, TreeOptions, sample_files};
 use crate::formats::{AgeOptions, Table, sibling};
 use crate::{Error, Result};
@@ -22,6 +22,8 @@ pub struct Source {
     pub(super) age_options: AgeOptions,
     pub(super) groups: Vec<String>,
     pub(super) pseudo_haploid: PseudoHaploid,
+    pub(super) chrom_ploidy: Vec<(Region, Inheritance)>,
+    pub(super) shares_generation_time: bool,
     pub(super) ancestral: Option<Given>,
     pub(super) ancestral_from_info: bool,
     pub(super) region: Option<Region>,
@@ -34,7 +36,7 @@ pub(super) enum Given {
 }
 
 impl Source {
-    /// Sets an option, as `docs/sources.md` describes. `leaves` and `groups` add to a list.
+    /// Sets an option, as `docs/sources.md` describes. `leaves`, `groups` and `chrom_ploidy` add to a list.
     pub fn set(&mut self, name: &str, value: &str) -> Result<&mut Self> {
         let (path, text) = (Some(PathBuf::from(value)), Some(value.to_owned()));
         match name {
@@ -56,12 +58,25 @@ impl Source {
             "field" => self.call_options.field = Some(value.parse()?),
             "error_rate" => {
                 self.call_options.error_rate =
-                    parse("error_rate", value, "strictly between 0 and 0.5", |&x: &f64| {
+                    Some(parse("error_rate", value, "strictly between 0 and 0.5", |&x: &f64| {
                         x > 0.0 && x < 0.5
-                    })?
+                    })?)
             }
             "ancestry" => self.call_options.ancestry = text,
             "pseudo_haploid" => self.pseudo_haploid = value.parse()?,
+            "chrom_ploidy" => {
+                let rule = Inheritance::of_region;
+                let rules = value.split_whitespace().map(rule).collect::<Result<Vec<_>>>()?;
+                self.chrom_ploidy.extend(rules)
+            }
+            "gp_prior" => self.call_options.gp_prior = value.into(),
+            "hash_check" => {
+                self.call_options.ignores_hashes = match value.to_ascii_lowercase().as_str() {
+                    "yes" | "true" => false,
+                    "no" | "false" => true,
+                    _ => return Err(Error::argument("hash_check", "must be yes or no")),
+                }
+            }
             "ages" => self.ages = path.map(Given::File),
             "id_column" => self.age_options.id_column = text,
             "age_column" => self.age_options.age_column = text,
@@ -105,6 +120,13 @@ impl Source {
         Ok(self)
     }
 
+    /// Says that the generation time has a use elsewhere, as for a table of ancient samples, so it is
+    /// not refused if these files have no years.
+    pub fn share_generation_time(&mut self) -> &mut Self {
+        self.shares_generation_time = true;
+        self
+    }
+
     /// Whether a file holds the trees of one locus as CLUES2's times, and so is no source of sites.
     pub fn is_times_file(path: &std::path::Path) -> Result<bool> {
         Ok(TreeFormat::of(path)? == TreeFormat::Times)
@@ -127,23 +149,71 @@ impl Source {
             ("leaf_names", self.leaf_names.is_some()),
             ("chrom", self.chrom.is_some()),
         ];
-        let of_genotypes = [
-            ("ages", self.ages.is_some()),
-            ("age_column", ages.age_column.is_some()),
-            ("age_sd_column", ages.age_sd_column.is_some()),
-            ("groups", !self.groups.is_empty()),
-            ("field", calls.field.is_some()),
+        let of_vcf = [
+            ("field", calls.field.is_some_and(|field| field != Field::Gt)),
             ("ancestry", calls.ancestry.is_some()),
+            ("error_rate", calls.error_rate.is_some()),
+            ("gp_prior", calls.gp_prior != GpPrior::Auto),
             ("ancestral", self.ancestral_from_info),
         ];
-        for (options, file, kind) in
-            [(&of_trees[..], &self.trees, "trees"), (&of_genotypes, &self.genotypes, "genotypes")]
-        {
+        let of_eigenstrat = [("hash_check", calls.ignores_hashes)];
+        let of_genotypes = [
+            ("ages", self.ages.is_some()),
+            ("id_column", ages.id_column.is_some()),
+            ("age_column", ages.age_column.is_some()),
+            ("age_sd_column", ages.age_sd_column.is_some()),
+            ("group_column", ages.group_column.is_some()),
+            ("groups", !self.groups.is_empty()),
+            ("field", calls.field.is_some()),
+            ("pseudo_haploid", self.pseudo_haploid != PseudoHaploid::Auto),
+            ("chrom_ploidy", !self.chrom_ploidy.is_empty()),
+        ];
+        let eigenstrat = self.genotypes.as_deref().map(is_eigenstrat);
+        for (options, is_given, kind) in [
+            (&of_trees[..], self.trees.is_some(), "trees"),
+            (&of_genotypes, self.genotypes.is_some(), "genotypes"),
+            (&of_vcf, eigenstrat == Some(false), "genotypes in VCF or BCF"),
+            (&of_eigenstrat, eigenstrat == Some(true), "packed EIGENSTRAT genotypes"),
+        ] {
             for &(name, is_set) in options {
-                require!(!is_set || file.is_some(), name, "needs a file of {kind}");
+                require!(!is_set || is_given, name, "needs a file of {kind}");
             }
         }
+        require!(
+            calls.ancestry.is_none() || calls.field.is_none_or(|field| field == Field::Gt),
+            "field",
+            "an ancestry's alleles come from GT, so no other field can be read with it"
+        );
+        match self.genotypes {
+            Some(_) => Ok(()),
+            None => self.check_generation_time(),
+        }
+    }
+
+    /// For a source with no ages in years: refuses a generation time that the trees cannot use either.
+    pub(super) fn check_generation_time(&self) -> Result<()> {
+        // A generation time of 1 only says that the times are generations.
+        if self.shares_generation_time || self.tree_options.generation_time.is_none_or(|y| y == 1.0)
+        {
+            return Ok(());
+        }
+        require!(
+            self.trees.as_deref().map(TreeFormat::of).transpose()? == Some(TreeFormat::Sequence),
+            "generation_time",
+            "has nothing to convert: the times are generations already, so leave it out"
+        );
         Ok(())
+    }
+
+    /// The options that only some fields can use, each with those fields.
+    pub(super) fn needed_fields(&self) -> Vec<(&'static str, &'static [Field])> {
+        let calls = &self.call_options;
+        let options: [(_, _, &[Field]); 3] = [
+            ("error_rate", calls.error_rate.is_some(), &[Field::Ad]),
+            ("gp_prior", calls.gp_prior != GpPrior::Auto, &[Field::Gp, Field::Ds]),
+            ("pseudo_haploid", self.pseudo_haploid == PseudoHaploid::All, &[Field::Gt]),
+        ];
+        options.into_iter().filter(|option| option.1).map(|option| (option.0, option.2)).collect()
     }
 }
 
@@ -171,6 +241,7 @@ impl Source {
             "snp",
             "ind",
             "anno",
+            "janno",
             "geno",
             "tgeno",
             "eigenstratgeno",

@@ -4,21 +4,23 @@ use std::collections::{HashMap, HashSet};
 use std::path::Path;
 
 use super::options::Given;
-use super::ploidy::{Chromosome, pseudo_haploids};
+use super::ploidy::Ploidy;
 use super::{GenotypeReport, Source};
 use crate::error::require;
-use crate::formats::genotypes::{self, CallOptions, Field, GenotypeReader, Wanted};
+use crate::formats::genotypes::{self, CallOptions, Calls, Field, GenotypeReader, Wanted};
 use crate::formats::{self, Individual, listed, quoted};
-use crate::{Error, Fault, Result, Sample, Variant};
+use crate::{Error, Result, Sample, Variant, limits};
+
+/// About the most bytes that an individual takes, in the readers and in a site's calls.
+const INDIVIDUAL: usize = 1024;
 
 pub struct Panel {
     pub reader: Box<dyn GenotypeReader>,
     options: CallOptions,
-    eigenstrat: bool,
     /// The individuals that have an age and are in the chosen groups, and more on each.
     pub wanted: Vec<Wanted>,
     individuals: Vec<Individual>,
-    pseudo_haploid: Vec<bool>,
+    ploidy: Ploidy,
     in_trees: Vec<bool>,
     /// The counts that are the same at every site.
     report: GenotypeReport,
@@ -27,29 +29,16 @@ pub struct Panel {
 impl Panel {
     /// `leaves` are the names of the trees' leaves.
     pub fn open(path: &Path, source: &Source, leaves: &[String]) -> Result<Self> {
-        let (reader, eigenstrat) = (genotypes::open(path)?, genotypes::is_eigenstrat(path));
+        let reader = genotypes::open(path, &source.call_options)?;
         require!(
             std::fs::metadata(path).map_or(true, |file| file.is_file()),
             "genotypes",
             "must be a file, since it is read twice, and not a pipe"
         );
-        let ages = match source
-            .ages
-            .clone()
-            .or_else(|| formats::sibling(path, &["anno"]).map(Given::File))
-        {
-            Some(Given::File(path)) => formats::read_ages(&path, &source.age_options)?,
-            Some(Given::Table(table)) => {
-                formats::individuals_from_table(&table, &source.age_options)?
-            }
-            None => {
-                return Err(Error::argument(
-                    "ages",
-                    "genotypes need a table of their samples' ages",
-                ));
-            }
-        };
-        let (everyone, dated) = with_ages(reader.individuals(), &ages)?;
+        let everyone = reader.individuals();
+        limits::afford(INDIVIDUAL * everyone.len(), "so many samples")?;
+        let ages = read_ages(path, source)?;
+        let (everyone, dated) = with_ages(everyone, &ages)?;
         let in_groups = choose_groups(&everyone, &source.groups)?;
         let chosen = || everyone.iter().enumerate().filter(|&(column, _)| in_groups[column]);
         let dated_count = chosen().filter(|(_, individual)| individual.age.is_some()).count();
@@ -81,14 +70,9 @@ impl Panel {
                 if ids.contains(leaf.as_str()) { Some(leaf.clone()) } else { individual_of(leaf) }
             })
             .collect();
+        let options = source.call_options.for_file(path)?;
         Ok(Self {
-            pseudo_haploid: pseudo_haploids(
-                path,
-                &wanted,
-                &individuals,
-                source.pseudo_haploid,
-                &source.call_options,
-            )?,
+            ploidy: Ploidy::new(path, source, &options, &wanted, &individuals)?,
             in_trees: individuals
                 .iter()
                 .map(|individual| leaves.contains(&individual.id))
@@ -101,9 +85,8 @@ impl Panel {
                 ages_unused: ages.len() - dated,
                 ..GenotypeReport::default()
             },
-            options: source.call_options.clone(),
+            options,
             reader,
-            eigenstrat,
             wanted,
             individuals,
         })
@@ -115,39 +98,43 @@ impl Panel {
         variant: &Variant,
         beside_trees: bool,
     ) -> Result<(Vec<Sample>, GenotypeReport)> {
-        let calls = self.reader.read(&self.wanted, &self.options)?;
-        let chromosome = Chromosome::of(variant, self.eigenstrat);
-        // A file that writes some samples as haploid means it when it writes others as diploid.
-        let states_ploidy = calls.iter().any(|call| call.sample.ploidy() == 1);
-        let (mut samples, mut report) = (Vec::with_capacity(calls.len()), self.report.clone());
-        let mut fields = [false; Field::ALL.len()];
+        let Calls { calls, prior } = self.reader.read(&self.wanted, &self.options)?;
+        let ploidy = self.ploidy.at(variant, self.reader.reached(), &calls)?;
+        let mut report =
+            GenotypeReport { prior, inheritance: ploidy.inheritance, ..self.report.clone() };
+        let (mut samples, mut fields) =
+            (Vec::with_capacity(calls.len()), [false; Field::ALL.len()]);
         for call in calls.iter().filter(|call| !(beside_trees && self.in_trees[call.individual])) {
-            let is_pseudo_haploid = call.field == Field::Gt
-                && call.sample.ploidy() == 2
-                && self.pseudo_haploid[call.individual];
-            let individual = &self.individuals[call.individual];
-            let is_haploid = match (chromosome, individual.sex) {
-                _ if is_pseudo_haploid || individual.ploidy == Some(1) => true,
-                (Chromosome::Autosome, _) => false,
-                (Chromosome::HaploidIn(haploid), Some(sex)) => sex == haploid,
-                (Chromosome::Haploid, Some(_)) => true,
-                _ if states_ploidy || !call.sample.is_informative() => false,
-                _ => return Err(Fault::UnclearPloidy.because("every sample is written as diploid on a sex chromosome; give their sexes with their ages")),
-            };
-            let sample = if is_haploid { call.sample.into_haploid() } else { Some(call.sample) };
-            if let Some(sample) = sample.filter(Sample::is_informative) {
-                samples.push(sample.with_age_sd(individual.age_sd)?);
+            if let Some(sample) = ploidy.sample(call, &mut report) {
+                samples.push(sample.with_age_sd(self.individuals[call.individual].age_sd)?);
                 report.individuals.push(call.individual);
-                report.pseudo_haploid += usize::from(is_pseudo_haploid);
             }
             fields[call.field as usize] = true;
         }
         report.fields = Field::ALL.into_iter().filter(|&field| fields[field as usize]).collect();
         report.in_trees =
             self.in_trees.iter().filter(|&&in_trees| in_trees && beside_trees).count();
-        report.without_genotype = self.wanted.len() - report.in_trees - samples.len();
+        report.without_genotype =
+            self.wanted.len() - report.in_trees - report.without_sex - samples.len();
         Ok((samples, report))
     }
+}
+
+/// The source's ages, or else those beside its genotypes.
+fn read_ages(genotypes: &Path, source: &Source) -> Result<Vec<Individual>> {
+    let (options, beside) =
+        (&source.age_options, || formats::sibling(genotypes, &["anno", "janno"]));
+    let table = match source.ages.clone().or_else(|| beside().map(Given::File)) {
+        Some(Given::File(path)) => options.read_table(&path)?,
+        Some(Given::Table(table)) => table,
+        None => {
+            return Err(Error::argument("ages", "genotypes need a table of their samples' ages"));
+        }
+    };
+    if !options.converts(&table)? {
+        source.check_generation_time()?;
+    }
+    formats::individuals_from_table(&table, options)
 }
 
 /// Adds what the ages say to the file's individuals, and counts the rows that were used.
@@ -167,6 +154,12 @@ fn with_ages(
     }
     let mut loose: HashMap<String, Option<usize>> = HashMap::new();
     for (row, dated) in ages.iter().enumerate().filter(|(_, dated)| !ids.contains(&dated.id)) {
+        require!(
+            !dated.id.contains(char::REPLACEMENT_CHARACTER) || ids.iter().all(|id| id.is_ascii()),
+            "ages",
+            "the name {} is not UTF-8 text; save the table as that",
+            quoted(&dated.id)
+        );
         loose.entry(dated.id.to_lowercase()).and_modify(|row| *row = None).or_insert(Some(row));
     }
     let mut used = 0;
@@ -180,7 +173,9 @@ fn with_ages(
             individual.age_sd = dated.age_sd;
             individual.person.clone_from(&dated.person);
             individual.sex = dated.sex.or(individual.sex);
-            individual.group = dated.group.clone().or(individual.group.take());
+            if !is_ignored(individual) {
+                individual.group = dated.group.clone().or(individual.group.take());
+            }
         }
     }
     Ok((individuals, used))
@@ -199,12 +194,19 @@ fn repeats<'a>(individuals: impl Iterator<Item = (usize, &'a Individual)>) -> Ha
         .collect()
 }
 
+/// Whether an individual's group marks it as one to leave out.
+fn is_ignored(individual: &Individual) -> bool {
+    groups_of(individual).any(|group| group.to_lowercase().starts_with("ignore"))
+}
+
+/// Poseidon lists several, between semicolons.
+fn groups_of(individual: &Individual) -> impl Iterator<Item = &str> {
+    individual.group.iter().flat_map(|groups| groups.split(';')).map(str::trim)
+}
+
 /// Who is in one of `groups`, each a name or, ending in `*`, the start of some. With none, everyone is
 /// but those whose group is marked `Ignore`.
 fn choose_groups(individuals: &[Individual], groups: &[String]) -> Result<Vec<bool>> {
-    let is_ignored = |individual: &Individual| {
-        individual.group.as_ref().is_some_and(|group| group.starts_with("Ignore"))
-    };
     let mut chosen: Vec<bool> =
         individuals.iter().map(|individual| groups.is_empty() && !is_ignored(individual)).collect();
     for pattern in groups
@@ -212,21 +214,15 @@ fn choose_groups(individuals: &[Individual], groups: &[String]) -> Result<Vec<bo
         .flat_map(|groups| groups.split(','))
         .map(|pattern| pattern.trim().to_lowercase())
     {
-        let matches = |group: &String| {
+        let matches = |group: &str| {
             pattern.strip_suffix('*').map_or(group.to_lowercase() == pattern, |start| {
                 group.to_lowercase().starts_with(start)
             })
         };
-        let members: Vec<bool> = individuals
-            .iter()
-            .map(|individual| individual.group.as_ref().is_some_and(matches))
-            .collect();
-        let known = || {
-            individuals
-                .iter()
-                .filter_map(|individual| individual.group.as_deref())
-                .collect::<std::collections::BTreeSet<_>>()
-        };
+        let members: Vec<bool> =
+            individuals.iter().map(|individual| groups_of(individual).any(matches)).collect();
+        let known =
+            || individuals.iter().flat_map(groups_of).collect::<std::collections::BTreeSet<_>>();
         require!(
             members.contains(&true),
             "groups",

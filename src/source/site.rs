@@ -1,4 +1,5 @@
-use crate::formats::genotypes::Field;
+use super::Inheritance;
+use crate::formats::genotypes::{Field, Prior};
 use crate::formats::listed;
 use crate::{Evidence, Variant};
 
@@ -47,6 +48,16 @@ pub struct GenotypeReport {
     pub without_genotype: usize,
     /// Used as one allele, though written as two.
     pub pseudo_haploid: usize,
+    /// Written as two alleles that may be one, and weighed as either.
+    pub perhaps_haploid: usize,
+    /// Written as two alleles, on a chromosome of which they have one copy.
+    pub haploid: usize,
+    /// Left out because their ploidy here hangs on their sex, which is unknown.
+    pub without_sex: usize,
+    /// Whose calls, though written as diploid, are haploid here.
+    pub inheritance: Inheritance,
+    /// What was divided out of `GP` or `DS`.
+    pub prior: Option<Prior>,
     /// Rows of the ages that name nobody in the genotypes.
     pub ages_unused: usize,
 }
@@ -91,8 +102,22 @@ impl Site {
             }
         }
         if let Some(report) = &self.genotypes {
+            if let Some(prior) = &report.prior {
+                notes.push(format!(
+                    "Imputed genotypes are posteriors, and were divided by {prior}."
+                ));
+            }
+            if report.haploid > 0 && report.inheritance != Inheritance::Diploid {
+                notes.push(format!(
+                    "The site is read as {}, so its population size is not the autosomes'.",
+                    report.inheritance
+                ));
+            }
             let counts = [
                 (report.pseudo_haploid, "of them pseudo-haploid"),
+                (report.haploid, "of them haploid on this chromosome"),
+                (report.perhaps_haploid, "of them weighed as either haploid or diploid"),
+                (report.without_sex, "without a sex"),
                 (report.without_age, "without an age"),
                 (report.without_genotype, "without a genotype"),
                 (report.in_other_groups, "in other groups"),

@@ -39,7 +39,7 @@ pub struct GenotypeFlags {
     /// A VCF, bgzipped VCF or BCF; or the prefix of EIGENSTRAT files
     #[arg(long, visible_aliases = ["vcf", "bcf", "eigenstrat"], value_name = "PATH")]
     genotypes: Option<String>,
-    /// A table of samples and their ages [default: the .anno beside the genotypes]
+    /// A table of samples and their ages [default: the .anno or .janno beside the genotypes]
     #[arg(long, alias = "anno", value_name = "FILE")]
     ages: Option<String>,
     /// The column of samples' names [default: found by its usual names]
@@ -60,7 +60,7 @@ pub struct GenotypeFlags {
     /// Keep only the haplotypes with this label in the AP field
     #[arg(long, value_name = "LABEL")]
     ancestry: Option<String>,
-    /// Read only this field [default: the first that a sample has of GL, PL, AD, GP and GT]
+    /// Read only this field [default: the first that a sample has of GL, PL, AD, GP, DS and GT]
     #[arg(long)]
     field: Option<String>,
     /// The chance that a read in AD shows the wrong allele [default: 0.01]
@@ -69,6 +69,15 @@ pub struct GenotypeFlags {
     /// Whose diploid calls are one observed allele: auto, all or none [default: auto]
     #[arg(long, value_name = "WHOSE")]
     pseudo_haploid: Option<String>,
+    /// Override what the calls show of a chromosome or region, as in 23=X: diploid, haploid, X or Z
+    #[arg(long, value_name = "REGION=KIND", num_args = 1..)]
+    chrom_ploidy: Vec<String>,
+    /// The prior in GP and DS: flat, or the INFO key of its frequency [default: RAF, or an estimate]
+    #[arg(long, value_name = "PRIOR")]
+    gp_prior: Option<String>,
+    /// Refuse a packed EIGENSTRAT file whose .ind or .snp has changed: yes or no [default: yes]
+    #[arg(long, value_name = "YES|NO")]
+    hash_check: Option<String>,
     /// Give s for the derived allele, by AA (from INFO) or a table [default: for ALT]
     #[arg(long, value_name = "AA|FILE")]
     ancestral: Option<String>,
@@ -108,6 +117,7 @@ impl GenotypeFlags {
             groups
         );
         set!(source, self, ancestry, field, error_rate, pseudo_haploid, ancestral);
+        set!(source, self, chrom_ploidy, gp_prior, hash_check);
         Ok(())
     }
 }

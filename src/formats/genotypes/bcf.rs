@@ -3,8 +3,9 @@
 use std::collections::HashMap;
 use std::fmt::Write;
 
-use super::calls::{Alleles, ancestral_in, decode};
-use super::{Call, CallOptions, Field, GenotypeReader, Wanted};
+use super::alleles::Alleles;
+use super::calls::{decode, is_used};
+use super::{CallOptions, Calls, GenotypeReader, Wanted};
 use crate::formats::Individual;
 use crate::formats::input::Input;
 use crate::formats::text::quoted;
@@ -19,6 +20,7 @@ pub struct Bcf {
     site: Site,
     /// The current record's values for the samples.
     values: Vec<u8>,
+    reached: usize,
 }
 
 #[derive(Default)]
@@ -26,7 +28,8 @@ struct Site {
     variant: Variant,
     reference: String,
     alternates: String,
-    ancestral: Option<String>,
+    /// Keys, each followed by its value.
+    info: Vec<u8>,
     fields: usize,
 }
 
@@ -44,7 +47,15 @@ impl Bcf {
         let names = columns.split('\t').skip(9).map(String::from).collect();
         let contigs = dictionary(&header, &["contig"], &[]);
         let keys = dictionary(&header, &["FILTER", "INFO", "FORMAT"], &["PASS"]);
-        Ok(Self { input, names, contigs, keys, site: Site::default(), values: Vec::new() })
+        Ok(Self {
+            input,
+            names,
+            contigs,
+            keys,
+            site: Site::default(),
+            values: Vec::new(),
+            reached: 0,
+        })
     }
 
     fn parse_site(&self, shared: &[u8]) -> Option<Site> {
@@ -55,12 +66,10 @@ impl Bcf {
             .map(|_| Some(bytes.value(1)?.text()))
             .collect::<Option<_>>()?;
         let (reference, alternates) = (alleles.first()?.clone(), alleles[1..].join(","));
-        let (_filters, mut ancestral) = (bytes.value(1)?, None);
+        let _filters = bytes.value(1)?;
+        let info = bytes.0.to_vec();
         for _ in 0..length(&fixed[16..18]) {
-            let (key, value) = (self.keys.get(&bytes.integer()?)?, bytes.value(1)?);
-            if key == "AA" {
-                ancestral = ancestral_in(&value.text());
-            }
+            self.entry(&mut bytes, 1)?;
         }
         let position = f64::from((length(&fixed[4..8]) as u32).wrapping_add(1));
         let variant = Alleles::new(&reference, &alternates).variant(
@@ -72,27 +81,32 @@ impl Bcf {
             variant,
             reference,
             alternates,
-            ancestral,
+            info,
             fields: fixed[23].into(),
         })
     }
 
-    /// The FORMAT, and the wanted samples' cells between tabs.
-    fn spell(&self, wanted: &[Wanted]) -> Option<(String, String)> {
+    /// The next key, with so many `vectors` of its values.
+    fn entry<'a>(&self, bytes: &mut Bytes<'a>, vectors: usize) -> Option<(&str, Values<'a>)> {
+        Some((self.keys.get(&bytes.integer()?)?, bytes.value(vectors)?))
+    }
+
+    /// Those of the FORMAT's keys that are `chosen`, and these columns' cells between tabs.
+    fn spell(
+        &self,
+        columns: impl Iterator<Item = usize>,
+        chosen: impl Fn(&str) -> bool,
+    ) -> Option<(String, String)> {
         let (mut bytes, mut fields) = (Bytes(&self.values), Vec::new());
         for _ in 0..self.site.fields {
-            let (key, values) =
-                (self.keys.get(&bytes.integer()?)?.as_str(), bytes.value(self.names.len())?);
-            fields.extend(
-                (key == "AP" || Field::ALL.map(Field::name).contains(&key))
-                    .then_some((key, values)),
-            );
+            fields.push(self.entry(&mut bytes, self.names.len())?);
         }
+        fields.retain(|field| chosen(field.0));
         let mut cells = String::new();
-        for wanted in wanted {
+        for column in columns {
             for (key, values) in &fields {
                 let width = values.bytes.len() / self.names.len();
-                Values { bytes: &values.bytes[wanted.column * width..][..width], ..*values }
+                Values { bytes: &values.bytes[column * width..][..width], ..*values }
                     .spell(*key == "GT", &mut cells)
                     .ok()?;
                 cells.push(':');
@@ -119,12 +133,17 @@ impl GenotypeReader for Bcf {
         self.site = self
             .parse_site(&shared)
             .ok_or_else(|| self.input.error(format!("is damaged after {}", self.site.variant)))?;
+        self.reached += 1;
         Ok(Some(self.site.variant.clone()))
     }
 
-    fn read(&mut self, wanted: &[Wanted], options: &CallOptions) -> Result<Vec<Call>> {
+    fn reached(&self) -> usize {
+        self.reached
+    }
+
+    fn read(&mut self, wanted: &[Wanted], options: &CallOptions) -> Result<Calls> {
         let (format, cells) = self
-            .spell(wanted)
+            .spell(wanted.iter().map(|wanted| wanted.column), is_used)
             .ok_or_else(|| self.input.error(format!("is damaged at {}", self.site.variant)))?;
         let blame = |individual: usize, problem: String| {
             Fault::Malformed.because(format!(
@@ -134,6 +153,7 @@ impl GenotypeReader for Bcf {
         };
         decode(
             &Alleles::new(&self.site.reference, &self.site.alternates),
+            |key| self.info(key),
             &format,
             cells.split('\t'),
             wanted,
@@ -142,8 +162,16 @@ impl GenotypeReader for Bcf {
         )
     }
 
-    fn ancestral(&self) -> Option<String> {
-        self.site.ancestral.clone()
+    fn info(&self, key: &str) -> Option<String> {
+        let (mut bytes, mut text) = (Bytes(&self.site.info), String::new());
+        let mut entries = std::iter::from_fn(|| self.entry(&mut bytes, 1));
+        entries.find(|entry| entry.0 == key)?.1.spell(false, &mut text).ok()?;
+        Some(text)
+    }
+
+    fn values(&self, key: &str) -> Vec<String> {
+        let (_, cells) = self.spell(0..self.names.len(), |other| other == key).unwrap_or_default();
+        cells.split('\t').filter_map(|cell| cell.strip_suffix(':')).map(String::from).collect()
     }
 
     fn progress(&self) -> f64 {

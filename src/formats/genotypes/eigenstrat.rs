@@ -4,7 +4,7 @@ use std::fs::File;
 use std::io::{Read, Seek, SeekFrom};
 use std::path::{Path, PathBuf};
 
-use super::{Call, CallOptions, Field, GenotypeReader, Wanted};
+use super::{Call, CallOptions, Calls, Field, GenotypeReader, Wanted};
 use crate::error::require;
 use crate::formats::input::{Input, Lines, has_extension, sibling};
 use crate::formats::text::{is_comment, number, words};
@@ -55,7 +55,7 @@ pub fn names_one(path: &Path) -> bool {
 }
 
 impl Eigenstrat {
-    pub fn open(path: &Path) -> Result<Self> {
+    pub fn open(path: &Path, options: &CallOptions) -> Result<Self> {
         let member = |extensions: &[&str]| {
             let named = extensions
                 .iter()
@@ -70,7 +70,7 @@ impl Eigenstrat {
         };
         let (mut lines, mut individuals) = (Lines::open(&member(&["ind"])?)?, Vec::new());
         while lines.find(|line| !is_comment(line))? {
-            let fields: Vec<&str> = words(lines.line()).collect();
+            let fields = fields(lines.line(), 3);
             let (sex, group) = (
                 fields.get(1).and_then(|sex| Sex::parse(sex)),
                 fields.get(2).map(|&group| group.to_owned()),
@@ -86,16 +86,18 @@ impl Eigenstrat {
                 });
             }
         }
-        let (snps, mut count) = (member(&["snp"])?, 0);
+        let (snps, mut snp_names) = (member(&["snp"])?, Names::default());
         let mut lines = Lines::open(&snps)?;
         while lines.find(is_snp)? {
-            count += 1;
+            snp_names.add(fields(lines.line(), 4)[0]);
         }
-        let genotypes = Genotypes::open(&member(&GENOTYPES)?, individuals.len(), count)?;
+        let mut names = Names::default();
+        individuals.iter().for_each(|individual| names.add(&individual.id));
+        let genotypes = Genotypes::open(&member(&GENOTYPES)?, [names, snp_names], options)?;
         Ok(Self {
             individuals,
             snps: Lines::open(&snps)?,
-            count,
+            count: snp_names.count,
             reached: 0,
             lacks_allele: false,
             genotypes,
@@ -103,29 +105,66 @@ impl Eigenstrat {
     }
 }
 
+/// The fields of a line that should have at `least` so many. White space parts them, so a name may
+/// hold a comma or a semicolon, unless the file was saved with those between its fields.
+fn fields(line: &str, least: usize) -> Vec<&str> {
+    let spaced = line.split_whitespace().map(|field| field.trim_matches([',', ';', '"']));
+    let spaced: Vec<&str> = spaced.filter(|field| !field.is_empty()).collect();
+    if spaced.len() >= least { spaced } else { words(line).collect() }
+}
+
 /// Whether a line is more than a title or a header.
 fn is_snp(line: &str) -> bool {
-    !is_comment(line) && words(line).skip(1).filter(|word| number(word).is_some()).count() >= 2
+    !is_comment(line) && words(line).skip(1).filter_map(number).nth(1).is_some()
+}
+
+/// What a packed file's header records of the names in the `.ind` or the `.snp`.
+#[derive(Clone, Copy, Default)]
+struct Names {
+    count: usize,
+    hash: u32,
+}
+
+impl Names {
+    fn add(&mut self, name: &str) {
+        let signed = name.bytes().map(|byte| byte as i8 as u32);
+        let own = signed.fold(0u32, |hash, byte| hash.wrapping_mul(23).wrapping_add(byte));
+        *self = Self { count: self.count + 1, hash: self.hash.wrapping_mul(17) ^ own };
+    }
 }
 
 impl Genotypes {
-    fn open(path: &Path, individuals: usize, snps: usize) -> Result<Self> {
+    /// `names` are the individuals' and the SNPs'.
+    fn open(path: &Path, names: [Names; 2], options: &CallOptions) -> Result<Self> {
+        let [individuals, snps] = names.map(|names| names.count);
         let (mut input, mut header) = (Input::open(path)?, Vec::new());
         let transposed = input.peek()?.starts_with(b"TGENO");
         if !transposed && !input.peek()?.starts_with(b"GENO") {
+            require!(
+                !options.ignores_hashes,
+                "hash_check",
+                "is for packed files; this one is text"
+            );
             return Ok(Self::Text(Lines::new(input)));
         }
         input.take_bytes(RECORD, &mut header)?;
-        let claimed: Vec<String> = words(&String::from_utf8_lossy(&header).replace('\0', " "))
-            .skip(1)
-            .take(2)
-            .map(String::from)
-            .collect();
+        let text = String::from_utf8_lossy(&header).replace('\0', " ");
+        let claimed: Vec<&str> = words(&text).skip(1).take(2).collect();
         if claimed != [individuals.to_string(), snps.to_string()] {
             return Err(input.error(format!(
                 "is for {} SNPs, but the .ind has {individuals} and the .snp {snps}",
                 claimed.join(" individuals and ")
             )));
+        }
+        for ((hash, names), file) in words(&text).skip(3).zip(names).zip([".ind", ".snp"]) {
+            // Some writers leave the hashes 0.
+            let differs = u32::from_str_radix(hash, 16).is_ok_and(|h| h != 0 && h != names.hash);
+            require!(
+                !differs || options.ignores_hashes,
+                "hash_check",
+                "the {file} file has changed since {} was written: its names do not have the hash in that file's header. Restore it or, if its rows were only renamed and not reordered, set this to no",
+                path.display()
+            );
         }
         if !transposed {
             let length = individuals.div_ceil(4).max(RECORD);
@@ -180,7 +219,7 @@ impl GenotypeReader for Eigenstrat {
             return Ok(None);
         }
         self.reached += 1;
-        let fields: Vec<&str> = words(self.snps.line()).collect();
+        let fields = fields(self.snps.line(), 4);
         let Some(position) = fields
             .get(3)
             .and_then(|position| number(position))
@@ -203,17 +242,11 @@ impl GenotypeReader for Eigenstrat {
         }))
     }
 
-    fn read(&mut self, wanted: &[Wanted], options: &CallOptions) -> Result<Vec<Call>> {
-        require!(
-            options.ancestry.is_none(),
-            "ancestry",
-            "EIGENSTRAT files have no haplotypes' ancestries"
-        );
-        require!(
-            options.field.is_none_or(|field| field == Field::Gt),
-            "field",
-            "EIGENSTRAT files have only calls"
-        );
+    fn reached(&self) -> usize {
+        self.reached
+    }
+
+    fn read(&mut self, wanted: &[Wanted], _: &CallOptions) -> Result<Calls> {
         if self.lacks_allele {
             return Err(Fault::Monomorphic.because("the site has only one allele"));
         }
@@ -268,11 +301,7 @@ impl GenotypeReader for Eigenstrat {
                 sample: Sample::called(wanted.age, usize::from(2 - count), 2)?,
             })
         };
-        called.map(call).collect()
-    }
-
-    fn ancestral(&self) -> Option<String> {
-        None
+        Ok(Calls { calls: called.map(call).collect::<Result<_>>()?, prior: None })
     }
 
     fn progress(&self) -> f64 {

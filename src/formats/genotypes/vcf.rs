@@ -1,8 +1,9 @@
 //! VCF, plain or bgzipped. Only the header's last line is needed, so the many files whose
 //! other lines are off the specification are read too.
 
-use super::calls::{Alleles, ancestral_in, decode};
-use super::{Call, CallOptions, GenotypeReader, Wanted};
+use super::alleles::Alleles;
+use super::calls::{decode, is_used, place_in};
+use super::{CallOptions, Calls, GenotypeReader, Wanted};
 use crate::formats::Individual;
 use crate::formats::input::{Input, Lines};
 use crate::formats::text::{number, quoted};
@@ -15,6 +16,7 @@ pub struct Vcf {
     lines: Lines,
     names: Vec<String>,
     separator: char,
+    reached: usize,
 }
 
 impl Vcf {
@@ -34,7 +36,7 @@ impl Vcf {
         if names.is_empty() {
             return Err(lines.error("names no samples; they follow FORMAT, after tabs"));
         }
-        Ok(Self { lines, names, separator })
+        Ok(Self { lines, names, separator, reached: 0 })
     }
 
     fn fixed(&self) -> [&str; FIXED] {
@@ -42,23 +44,31 @@ impl Vcf {
         std::array::from_fn(|_| columns.next().unwrap_or_default())
     }
 
-    /// A last cell that has fewer parts than any other with data, or ends in a separator, was cut.
+    fn cells(&self) -> impl Iterator<Item = &str> {
+        columns(self.lines.line(), self.separator).skip(FIXED)
+    }
+
+    /// Refuses a last cell that could be the start of one with another meaning.
     fn check_last_cell(&self) -> std::result::Result<(), String> {
-        const MARKS: [char; 4] = [':', ',', '/', '|'];
-        let mut cells: Vec<&str> = columns(self.lines.line(), self.separator).skip(FIXED).collect();
-        let (last, parts) =
-            (cells.pop().unwrap_or_default(), |cell: &str| cell.matches(MARKS).count());
-        // A whole GT says how many parts to expect.
-        let ploidy = |cell: &str| cell.split_once(':').map(|(first, _)| parts(first));
-        let is_alike = |cell: &&str| {
-            !cell.starts_with('.') && (ploidy(last).is_none() || ploidy(cell) == ploidy(last))
+        const BARS: [char; 2] = ['/', '|'];
+        let (format, last) = (self.fixed()[8], self.cells().last().unwrap_or_default());
+        let key = format.rsplit(':').next().unwrap_or_default().to_ascii_uppercase();
+        let value = last.rsplit(':').next().unwrap_or_default();
+        let is_haploid = place_in(format, "GT") == Some(0) && !last.contains(BARS);
+        let ends_whole = match key.as_str() {
+            _ if value == "." && key != "GT" || !is_used(&key) => true,
+            "GT" if is_haploid => !value.is_empty() && !self.cells().any(|c| c.contains(BARS)),
+            "GT" | "AP" => value.contains(BARS) && !value.ends_with(BARS),
+            // No longer whole number starts with a 0.
+            "PL" => value.ends_with(",0") && (is_haploid || value.split(',').count() > 2),
+            "AD" => value.ends_with(",0"),
+            "DP" => value == "0",
+            _ => false,
         };
-        let fewest = cells.into_iter().filter(is_alike).map(parts).min();
-        match last.ends_with(MARKS)
-            || !last.starts_with('.') && fewest.is_some_and(|fewest| parts(last) < fewest)
-        {
+        let has_every_key = last.split(':').count() == format.split(':').count();
+        match !(has_every_key && ends_whole || last == "./.") {
             true => Err(format!(
-                "ends in {}, with no line ending to show that it is whole",
+                "ends in {}, with no line ending to show that it is whole (if it is, add one)",
                 quoted(last)
             )),
             false => Ok(()),
@@ -94,6 +104,7 @@ impl GenotypeReader for Vcf {
         if !self.lines.find(|line| !line.starts_with('#'))? {
             return Ok(None);
         }
+        self.reached += 1;
         if !self.lines.is_terminated() {
             self.check_width().and_then(|()| self.check_last_cell()).map_err(|problem| {
                 self.lines.error(format!("{problem}; is the file cut short?"))
@@ -108,12 +119,16 @@ impl GenotypeReader for Vcf {
         Ok(Some(Alleles::new(reference, alternates).variant(chrom, position, id)))
     }
 
-    fn read(&mut self, wanted: &[Wanted], options: &CallOptions) -> Result<Vec<Call>> {
+    fn reached(&self) -> usize {
+        self.reached
+    }
+
+    fn read(&mut self, wanted: &[Wanted], options: &CallOptions) -> Result<Calls> {
         let malformed =
             |problem: String| Fault::Malformed.because(self.lines.error(problem).to_string());
         self.check_width().map_err(malformed)?;
         let [_, _, _, reference, alternates, _, _, _, format] = self.fixed();
-        let mut cells = columns(self.lines.line(), self.separator).skip(FIXED).enumerate();
+        let mut cells = self.cells().enumerate();
         let cells = wanted
             .iter()
             .map(|wanted| cells.find(|cell| cell.0 == wanted.column).map_or("", |cell| cell.1));
@@ -123,14 +138,18 @@ impl GenotypeReader for Vcf {
                 quoted(&self.names[wanted[individual].column])
             ))
         };
-        decode(&Alleles::new(reference, alternates), format, cells, wanted, options, blame)
+        let alleles = Alleles::new(reference, alternates);
+        decode(&alleles, |key| self.info(key), format, cells, wanted, options, blame)
     }
 
-    fn ancestral(&self) -> Option<String> {
-        self.fixed()[7]
-            .split(';')
-            .find_map(|entry| entry.strip_prefix("AA="))
-            .and_then(ancestral_in)
+    fn info(&self, key: &str) -> Option<String> {
+        let mut entries = self.fixed()[7].split(';');
+        entries.find_map(|entry| entry.strip_prefix(key)?.strip_prefix('=')).map(String::from)
+    }
+
+    fn values(&self, key: &str) -> Vec<String> {
+        let Some(place) = place_in(self.fixed()[8], key) else { return Vec::new() };
+        self.cells().filter_map(|cell| cell.split(':').nth(place)).map(String::from).collect()
     }
 
     fn progress(&self) -> f64 {
