@@ -82,8 +82,8 @@ const STATES: [Option<Inheritance>; 5] = [
 const ERRORS: f64 = 0.02;
 /// The log odds against a chromosome that is not diploid: 100 to 1.
 const UNUSUAL: f64 = 4.6;
-/// The log odds for what its name suggests, which only settle a tie.
-const NAMED: f64 = 1.0;
+/// The log odds for what its name suggests, 5 to 1, so that it counts only where the calls say little.
+const NAMED: f64 = 1.6;
 /// The log odds against a change from one site to the next: 1,000 to 1.
 pub const CHANGE: f64 = 7.0;
 /// Frequencies are taken among about so many samples of like age, since a sweep too leaves few
