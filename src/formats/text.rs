@@ -43,8 +43,8 @@ impl Text {
             limits::afford(400 * count(b"\n\r") + 64 * count(b" \t,;|") + 2 * bytes.len(), what)
         })?;
         let origin = Origin::File(path.to_owned());
-        if bytes.contains(&0) {
-            return Err(origin.error(None, "is not UTF-8 text; save it as that"));
+        if let [0xff, 0xfe, ..] | [0xfe, 0xff, ..] = bytes[..] {
+            return Err(origin.error(None, "is UTF-16 text; save it as UTF-8"));
         }
         Ok(Self { origin, content: into_text(bytes) })
     }

@@ -65,14 +65,18 @@ pub enum Prior {
 impl Prior {
     /// For a site that does not state its reference panel's frequency.
     pub fn estimate(calls: &[Call]) -> Self {
-        let posteriors = || calls.iter().filter(|call| is_posterior(call)).map(|call| &call.sample);
+        let posteriors = || calls.iter().filter(|call| is_posterior(call));
         // Of a sample that nothing is known about, the posterior is the prior itself.
-        let mut uninformed: Vec<f64> = posteriors().filter_map(hardy_weinberg_frequency).collect();
+        let mut uninformed: Vec<f64> = posteriors().filter_map(as_prior).collect();
         uninformed.sort_by(f64::total_cmp);
         let commonest = uninformed.chunk_by(|a, b| a == b).max_by_key(|same| same.len());
-        match commonest.filter(|same| same.len() > 2 && 2 * same.len() > uninformed.len()) {
+        // Samples with one read share a posterior too, but they are at most 1/e of all.
+        match commonest.filter(|same| same.len() > 2 && 5 * same.len() > 2 * uninformed.len()) {
             Some(same) => Self::Shared(same[0]),
-            None => Self::Mean(posteriors().map(mean).sum::<f64>() / posteriors().count() as f64),
+            None => Self::Mean(
+                posteriors().map(|call| mean(&call.sample)).sum::<f64>()
+                    / posteriors().count() as f64,
+            ),
         }
     }
 
@@ -132,30 +136,33 @@ fn nearest(dosage: f64) -> [f64; 3] {
     [0.0, 1.0, 2.0].map(|copies: f64| (1.0 - (dosage - copies).abs()).max(0.0))
 }
 
-/// A posterior with this mean. A whole dosage is certain, the prior's own dosage leaves the prior
-/// unchanged, and a dosage between two of those mixes them.
+/// A posterior with this mean. It is on the two nearest genotypes, as imputed ones mostly are, but
+/// turns into the prior close to the prior's own dosage.
 fn with_dosage(dosage: f64, x: f64) -> [f64; 3] {
     let whole = if dosage < 2.0 * x { dosage.floor() } else { dosage.ceil() };
-    let share = (dosage - whole) / (2.0 * x - whole);
-    if dosage.floor() != (2.0 * x).floor() && dosage.ceil() != (2.0 * x).ceil() || share.is_nan() {
-        return nearest(dosage);
+    let is_beside = (whole - 2.0 * x).abs() <= 1.0;
+    let share = if is_beside { ((dosage - whole) / (2.0 * x - whole)).powi(4) } else { 0.0 };
+    if share > 1.0 - 1e-9 {
+        return hardy_weinberg(x);
     }
-    let (prior, certain) = (hardy_weinberg(x), nearest(whole));
-    [0, 1, 2].map(|copies| share * prior[copies] + (1.0 - share) * certain[copies])
+    let (prior, rest) = (hardy_weinberg(x), nearest((dosage - share * 2.0 * x) / (1.0 - share)));
+    [0, 1, 2].map(|copies| share * prior[copies] + (1.0 - share) * rest[copies])
 }
 
 fn hardy_weinberg(x: f64) -> [f64; 3] {
     [(1.0 - x) * (1.0 - x), 2.0 * x * (1.0 - x), x * x]
 }
 
-/// The frequency whose proportions a posterior has, to the three decimals that imputers write.
-fn hardy_weinberg_frequency(posterior: &Sample) -> Option<f64> {
-    let values = posterior.likelihoods();
-    if values.len() < 3 || values.contains(&0.0) {
-        return None;
-    }
-    let x = mean(posterior);
-    ((values[1] / values.iter().sum::<f64>() - hardy_weinberg(x)[1]).abs() < 0.002).then_some(x)
+/// The frequency at which a posterior could be the prior: a dosage that is far from certain, or
+/// Hardy-Weinberg proportions to the three decimals that imputers write.
+fn as_prior(call: &Call) -> Option<f64> {
+    let (values, x) = (call.sample.likelihoods(), mean(&call.sample));
+    let total: f64 = values.iter().sum();
+    let could_be = match call.field {
+        Field::Ds => total > 1.05,
+        _ => !values.contains(&0.0) && (values[1] / total - hardy_weinberg(x)[1]).abs() < 0.002,
+    };
+    (could_be && values.len() == 3).then_some(x)
 }
 
 /// The expected share of ALT among a sample's alleles.
