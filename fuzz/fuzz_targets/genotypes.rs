@@ -10,8 +10,12 @@ libfuzzer_sys::fuzz_target!(|input: &[u8]| {
         .set_table("ages", column(["id", "age"]), vec![column(["A", "B"]), column(["5", "9"])])
         .unwrap();
     source.set("genotypes", files[0].to_str().unwrap()).unwrap();
-    source.set("ancestral", if choice == 2 { files[1].to_str().unwrap() } else { "AA" }).unwrap();
-    if input.len() % 5 == 0 {
+    if choice == 2 {
+        source.set("ancestral", files[1].to_str().unwrap()).unwrap();
+    } else if choice == 0 && input.len() % 3 == 0 {
+        source.set("ancestral", "AA").unwrap();
+    }
+    if choice != 1 && input.len() % 5 == 0 {
         source.set("ancestry", "1").unwrap();
     }
     clues_fuzz::read_sites(&source);

@@ -1,5 +1,9 @@
 //! VCF, EIGENSTRAT and tables of ages. BCF and bgzip are tested in `tests/python`, against bcftools.
 
+mod ages;
+mod calls;
+mod ploidy;
+
 use clues::formats::{self, AgeOptions};
 use clues::source::Site;
 
@@ -48,13 +52,13 @@ fn each_field_has_its_own_scale() {
     for row in [
         "A . GL -3,-1,-2 0,-3",
         "A . PL 20,0,10 0,30",
-        "A . GP 0.005,0.5,0.05 0.9,0.0009",
-        "A . GP 20,0,10 0,30",
+        "A RAF=0.5 GP 0.0047393364928910,0.947867298578199,0.047393364928910 0.999,0.000999",
         "A,<*> . PL 20,0,10,9,9,9 0,30,9",
         "<NON_REF>,A . PL 20,9,9,0,9,10 0,9,30",
     ] {
         assert_likelihoods(&site(row, ""), &expected);
     }
+    assert_likelihoods(&site("A . GP 20,0,10 0,30", "gp_prior=flat"), &expected);
     assert_likelihoods(
         &site("A . GT:AD 0/1:0,2 1:0,1", "error_rate=0.1"),
         &[&[1. / 81., 25. / 81., 1.0], &[1. / 9., 1.0]],
@@ -103,7 +107,7 @@ fn a_bad_site_gets_a_status() {
         "A . PL 0,x,3 0,1,2",
         "A . GT 0",
         "A . GT 0 3",
-        "A . DS 1 1",
+        "A . GQ 1 1",
     ]);
     let rows = scratch.scan("--vcf g.vcf --ages ages --N 1000");
     let statuses = "multiallelic monomorphic no_data monomorphic unclear_ploidy malformed malformed malformed no_data";
@@ -285,7 +289,7 @@ fn eigenstrat_in_each_encoding() {
 fn a_vcf_with_no_heterozygote_is_pseudo_haploid() {
     let ploidy = |row: &str| site(row, "").evidence.samples[0].ploidy();
     assert_eq!(ploidy(&format!("A . GT{}", " 0/0 1/1".repeat(10))), 1);
-    assert_eq!(ploidy(&format!("A . GT{} 0/1", " 0/0 1/1".repeat(10))), 2);
+    assert_eq!(ploidy(&format!("A . GT{}", " 0/0 0/1 1/1".repeat(8))), 2);
     assert_eq!(ploidy("A . GT 0/0 1/1"), 2);
 }
 
@@ -308,7 +312,7 @@ fn a_person_counts_once_and_placeholders_give_way() {
     scratch.write("ages", "id,master_id,age,group\na,1,5,X\nb,1,5,X\nc,2,6,X\nd,3,7,Ignore_X\n");
     let read = || scratch.site("genotypes=g.vcf ages=ages");
     assert_likelihoods(&read().unwrap(), &[&[0., 1., 0.], &[0., 0., 1.]]);
-    for header in ["year", "date_mean_CE", "age_kyr"] {
+    for header in ["year", "age_kyr"] {
         scratch.write("ages", format!("id {header}\na 5\n"));
         assert_refused(read(), &[header]);
     }

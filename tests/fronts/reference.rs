@@ -146,7 +146,7 @@ fn lactase_from_relate_and_from_a_vcf() {
         scratch
             .read("data/lactase/imputed.vcf")
             .replace("\tG\tA\t", "\tA\tG\t")
-            .replace("GT:DS:GP", "GT:DS:XX")
+            .replace("GT:DS:GP", "GT:YY:XX")
             .replace("\t0|0", "\t1/1")
             .replace("\t1|1", "\t0/0"),
     );
@@ -158,7 +158,20 @@ fn lactase_from_relate_and_from_a_vcf() {
     assert!(scratch.site(&format!("{both} genotypes=data/lactase/imputed.vcf")).is_ok());
 
     let model = "--N 30000 --popFreq 0.47 --tCutoff 536";
-    let from_vcf = scratch.run(&format!("infer --vcf data/lactase/imputed.vcf --ages data/lactase/sample_info.tsv --generation-time 28 {model}"));
+    let from_vcf = |flags: &str| {
+        scratch.run(&format!("infer --vcf data/lactase/imputed.vcf --ages data/lactase/sample_info.tsv --generation-time 28 {model} {flags}"))
+    };
+    for field in ["GP", "DS"] {
+        let summary = from_vcf(&format!("--field {field}"));
+        let after = |name: &str| {
+            let rest = summary.split_once(name).unwrap().1;
+            numbers(rest.split([' ', ',']).next().unwrap())[0]
+        };
+        assert_close(field, after(": s = "), 0.0279, 0.0002);
+        assert_close(field, after("log_lr = "), 77.0, 0.5);
+        assert!(summary.contains("0.161, from INFO/RAF"));
+    }
+    let from_vcf = from_vcf("--gp-prior flat");
     let from_text =
         scratch.run(&format!("infer --ancientSamps data/lactase/genotypes.txt {model}"));
     assert!(
