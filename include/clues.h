@@ -26,6 +26,9 @@ typedef struct clues_context clues_context;
 // An estimate, with its test and diagnostics. It does not depend on its context.
 typedef struct clues_fit clues_fit;
 
+// A command with its options and, once it has run, its results.
+typedef struct clues_job clues_job;
+
 // The derived allele's frequency in each generation, from 0 to the cutoff. It does not depend
 // on its context.
 typedef struct clues_posterior clues_posterior;
@@ -99,6 +102,12 @@ typedef int32_t clues_epoch_field;
 // A few of the trees carry nearly all the weight.
 #define CLUES_STATUS_FEW_TREES 5
 
+// The ancient samples lie further from the fitted trajectory than chance allows.
+#define CLUES_STATUS_POOR_FIT 6
+
+// No ancient sample has a read or a genotype, so there is no estimate and no test.
+#define CLUES_STATUS_NO_DATA 7
+
 #define CLUES_FIT_LOG_LIKELIHOOD 0
 
 // The log-likelihood at the estimate, less that at s = 0.
@@ -150,12 +159,18 @@ typedef int32_t clues_epoch_field;
 
 #define CLUES_FIT_ONSET 18
 
+// The p-value of the posterior predictive check of the ancient samples.
+#define CLUES_FIT_P_FIT 19
+
+// The bound on |s| that the search ended with.
+#define CLUES_FIT_S_MAX 20
+
 // The selection coefficient of the derived allele.
 #define CLUES_EPOCH_S 100
 
 #define CLUES_EPOCH_SE 101
 
-// The lower end of the 95% profile interval.
+// The lower end of the 95% interval, which includes any Monte Carlo error.
 #define CLUES_EPOCH_LOWER 102
 
 #define CLUES_EPOCH_UPPER 103
@@ -185,6 +200,11 @@ typedef int32_t clues_epoch_field;
 // An estimate of s with less of the bias from too few trees.
 #define CLUES_EPOCH_CORRECTED 112
 
+// The lower end of the 95% profile interval, without Monte Carlo error.
+#define CLUES_EPOCH_PROFILE_LOWER 113
+
+#define CLUES_EPOCH_PROFILE_UPPER 114
+
 #ifdef __cplusplus
 extern "C" {
 #endif // __cplusplus
@@ -201,11 +221,14 @@ const char *clues_simd(void);
 // Why this thread's latest failed call failed. Never null; valid until its next failure.
 const char *clues_error_message(void);
 
-// Makes a context with one epoch, additive selection, |s| <= 0.1, an unknown present frequency
+// Makes a context with one epoch, additive selection, an unknown present frequency
 // and one thread. It needs a size and some evidence.
 clues_status clues_context_new(clues_context **context);
 
 void clues_context_free(clues_context *context);
+
+// Sets any option of `clues infer` by name, such as "generation_time" or "cutoff".
+clues_status clues_context_set(clues_context *context, const char *name, const char *value);
 
 // Sets the number of threads; 0 is one for each core. They live as long as the context.
 clues_status clues_context_set_threads(clues_context *context, size_t threads);
@@ -256,7 +279,8 @@ clues_status clues_context_set_progress(clues_context *context,
                                         clues_progress progress,
                                         void *data);
 
-// Sets the largest |s| that an estimate considers.
+// Sets the largest |s| that an estimate considers. Until it is set, the bound is 0.1, and widens
+// while the likelihood is clearly rising there.
 clues_status clues_context_set_s_max(clues_context *context, double s_max);
 
 // Adds a tree of modern leaves, from the times of its coalescences among derived lineages and
@@ -323,7 +347,7 @@ clues_status clues_log_likelihood(clues_context *context,
 // Maximises the likelihood, and tests it against neutrality.
 clues_status clues_estimate(clues_context *context, clues_fit **fit);
 
-// Each parameter's profile interval at a level such as 0.99. Both arrays have `count` elements.
+// Each parameter's interval at a level such as 0.99, with any Monte Carlo error. Both arrays have `count` elements.
 clues_status clues_intervals(clues_context *context,
                              double level,
                              double *lower,
@@ -369,6 +393,29 @@ clues_status clues_fit_get_epoch(const clues_fit *fit,
                                  clues_epoch_field field,
                                  double *value);
 
+// Makes a job of one of the shell's commands: "infer", "scan", "merge", "peaks", "series",
+// "simulate" or "convert". It writes files only if its option "out" is set.
+clues_status clues_job_new(const char *command, clues_job **job);
+
+void clues_job_free(clues_job *job);
+
+// Sets an option by name, such as "n_haploid". A list of numbers has commas between them; any
+// other list grows with each call. A switch is "true" or "false".
+clues_status clues_job_set(clues_job *job, const char *name, const char *value);
+
+// Does the job, on so many `threads`; 0 is one for each core. `progress` may be NULL; it is passed `data`.
+clues_status clues_job_run(clues_job *job,
+                           size_t threads,
+                           clues_progress progress,
+                           void *data);
+
+// What the shell would print. The string lives until the job is run again or freed.
+clues_status clues_job_get_summary(const clues_job *job, const char **summary);
+
+// Makes the table that the shell writes as PREFIX_name.tsv, such as "estimates", "age" or "peaks";
+// or "scan", for a scan with no "out".
+clues_status clues_job_get_table(const clues_job *job, const char *name, clues_table **table);
+
 // Infers the trajectory under one of the `count` values in `s` for each parameter. With NULL and 0,
 // it is averaged over s instead, by the likelihood.
 clues_status clues_trajectory(clues_context *context,
@@ -401,6 +448,11 @@ clues_status clues_posterior_get_quantile(const clues_posterior *posterior,
                                           double probability,
                                           double *quantile,
                                           size_t generations);
+
+// Makes a table of the allele's age in generations: its "median", the "lower" and "upper" ends of its
+// 95% interval, which are missing beyond the "cutoff", and the chance "p_older" that it lies there.
+clues_status clues_posterior_get_age(const clues_posterior *posterior,
+                                     clues_table **table);
 
 // The whole posterior, on `bins` frequencies. `probabilities[i * generations + g]` is the chance
 // that in generation g the frequency is nearest to `frequencies[i]`.
@@ -482,7 +534,8 @@ clues_status clues_simulation_get_table(const clues_simulation *simulation,
                                         const char *name,
                                         clues_table **table);
 
-// Replaces the context's evidence, sizes, cutoff and present frequency with a simulated locus's.
+// Replaces the context's evidence, sizes and cutoff with a simulated locus's. The true present
+// frequency is not among what a study observes: set it if yours would know it.
 clues_status clues_context_use_simulation(clues_context *context,
                                           const clues_simulation *simulation);
 
@@ -522,7 +575,8 @@ clues_status clues_scan_write(const clues_context *context,
                               void *data,
                               const char *path);
 
-// Joins the files of `count` scans of separate regions into that of a whole run.
+// Joins the files of `count` scans of separate regions into that of a whole run. Their models
+// must be the same. Its column "region" shows any gaps.
 clues_status clues_merge(const char *const *shards, size_t count, const char *path);
 
 void clues_table_free(clues_table *table);

@@ -69,6 +69,14 @@ impl Error {
         Self::Argument { name, problem }
     }
 
+    /// The same error, about the option `to` if it was about `from`.
+    pub(crate) fn renamed(self, from: &str, to: &'static str) -> Self {
+        match self {
+            Self::Argument { name, problem } if name == from => Self::argument(to, problem),
+            other => other,
+        }
+    }
+
     pub(crate) fn io(path: &Path) -> impl FnOnce(std::io::Error) -> Self {
         move |source| Self::Io { path: path.to_owned(), source }
     }

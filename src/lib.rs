@@ -21,10 +21,12 @@
 
 #![deny(unsafe_code)]
 
+mod accuracy;
 mod error;
 pub mod limits;
 mod memo;
 mod runtime;
+mod wording;
 
 // Each layer uses only those above it.
 // Public for the benchmarks alone.
@@ -39,6 +41,8 @@ mod stats;
 
 mod locus;
 
+pub mod genome;
+
 pub mod series;
 
 pub mod simulate;
@@ -49,18 +53,21 @@ pub mod source;
 
 pub mod scan;
 
+pub mod api;
+
 #[cfg(feature = "capi")]
 #[allow(unsafe_code, reason = "C callers pass raw pointers")]
 mod capi;
 
+pub use accuracy::Accuracy;
 pub use error::{Error, Fault, Result};
 pub use evidence::{
     Event, EventKind, Evidence, GeneTree, PresentFrequency, Sample, Sampling, Series, Variant,
 };
 pub use kernel::simd;
 pub use locus::{
-    Averaging, Candidate, Compared, Diagnostics, Epoch, Estimate, Fit, Locus, Model, MonteCarlo,
-    Posterior, Setting, SimulatedTest, Status, Test, compare,
+    AlleleAge, Averaging, Candidate, Compared, Diagnostics, Epoch, Estimate, Fit, Locus, Model,
+    MonteCarlo, Posterior, Setting, SimulatedTest, Status, Test, compare,
 };
 pub use runtime::Runtime;
 pub use stats::{Interval, chi_squared_log_p};

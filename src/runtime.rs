@@ -66,9 +66,7 @@ impl Runtime {
             let worker = worker.map_err(|e| Error::Limit(format!("cannot start a thread: {e}")))?;
             while watcher.recv_timeout(Duration::from_millis(50)) == Err(RecvTimeoutError::Timeout)
             {
-                if self.check().is_ok()
-                    && !carry_on(f64::from_bits(self.progress.load(Ordering::Relaxed)))
-                {
+                if self.check().is_ok() && !carry_on(self.progress()) {
                     self.cancel();
                 }
             }
@@ -80,6 +78,17 @@ impl Runtime {
     /// Tells [`Runtime::watch`] how far the job has come, from 0 to 1.
     pub fn report(&self, share: f64) {
         self.progress.store(share.to_bits(), Ordering::Relaxed);
+    }
+
+    /// As [`Runtime::report`], and ends the job if it is cancelled.
+    pub fn advance(&self, share: f64) -> Result<()> {
+        self.report(share);
+        self.check()
+    }
+
+    /// The share of the job that is done.
+    pub fn progress(&self) -> f64 {
+        f64::from_bits(self.progress.load(Ordering::Relaxed))
     }
 
     /// What this thread has kept from earlier work.

@@ -1,5 +1,7 @@
 #![no_main]
 
+use clues::api::Options;
+
 const FILES: [&[&str]; 7] = [
     &["a.newick", "a.sites"],
     &["a.newick", "derived"],

@@ -8,16 +8,29 @@ abort_argument <- function(argument, ...) {
   abort("argument", ..., argument = argument)
 }
 
+# The reply of a job that Rust runs on other threads. Meanwhile `progress` hears the share done.
+await <- function(reply, progress = function(share) NULL) {
+  job <- reply$value
+  if (typeof(job) != "externalptr") {
+    return(reply)
+  }
+  on.exit(rust_stop(job))
+  repeat {
+    reply <- rust_poll(job)
+    if (is.null(reply$share)) {
+      return(reply)
+    }
+    progress(reply$share)
+    Sys.sleep(0) # Where R takes an interrupt.
+  }
+}
+
 # The value in a reply from Rust, or its condition. `arguments` gives the caller's names for
 # the library's.
 unwrap <- function(reply, arguments = character()) {
+  reply <- await(reply)
   if (is.null(reply$kind)) {
     return(reply$value)
-  }
-  if (reply$kind == "interrupt") {
-    # Rust took R's interrupt in order to stop its threads. Pass it on as R would have.
-    signalCondition(structure(list(), class = c("interrupt", "condition")))
-    invokeRestart("abort")
   }
   renamed <- c(arguments, dominance = "h")[reply$argument]
   argument <- if (!is.na(renamed)) unname(renamed) else if (nzchar(reply$argument)) reply$argument
@@ -78,14 +91,4 @@ check_choice <- function(x, choices, argument) {
     abort_argument(argument, "must be one of ", toString(dQuote(choices, FALSE)))
   }
   x
-}
-
-check_fit <- function(fit, class = "clues_fit", maker = "clues_infer()") {
-  if (!inherits(fit, class)) {
-    abort_argument("fit", "must come from `", maker, "`")
-  }
-  if (!isTRUE(fit$format <= fit_format)) {
-    abort_argument("fit", "was saved by a later version of cluesr; update the package")
-  }
-  fit
 }

@@ -1,6 +1,3 @@
-# The layout of a saved fit. A change needs a new number, and a migration in check_fit().
-fit_format <- 1L
-
 #' Infer selection at one locus
 #'
 #' Estimates the selection coefficient `s` of the derived allele from gene trees, ancient
@@ -13,7 +10,8 @@ fit_format <- 1L
 #'   `event` (`derived_coalescence`, `ancestral_coalescence`, `join`, `derived_leaf` or
 #'   `ancestral_leaf`), its `time` in generations, and the `tree` if there are several. Modern
 #'   leaves need no row. Several trees are taken to be draws from a posterior under neutrality.
-#'   Or all of a [clues_simulate()], whose frequency, size, cutoff and `h` are then the defaults.
+#'   Or all of a [clues_simulate()], whose size, cutoff and `h` are then the defaults. Its true
+#'   present frequency is used only if it is given as `frequency`.
 #' @param samples Ancient samples: a file, a data frame, or a list of those. Each row has an
 #'   `age` (or else that is the first column), and one of
 #'   * 3 genotype likelihoods, or 2 for a haplotype, ancestral first: plain values, or natural
@@ -29,16 +27,19 @@ fit_format <- 1L
 #' @param n_haploid,n_diploid The effective population size. Give exactly one: a number, or a
 #'   table of `generation` and the size from then back. `n_haploid` can be a Relate `.coal` file.
 #' @param cutoff Evidence older than so many generations is left out. The default is the oldest
-#'   sample's age, and with trees at least 1,000.
+#'   sample's age, and with trees at least 1,000. Like `breaks` and `onset`, it can be in
+#'   [years][clues_years()].
 #' @param breaks Generations that split time into epochs, each with its own `s`.
 #' @param h The dominance of the derived allele. At one locus, `"fit"` estimates it, from -1 to 2.
 #' @param onset There is no selection before so many generations ago; `"fit"` estimates when.
 #' @param simulations Also test against up to so many neutral data sets, such as 999. That suits
 #'   small samples, and is the only test of a model with a fitted `h` or `onset`.
 #' @param seed A whole number. By default it comes from R's stream, so [set.seed()] works.
-#' @param s_max The largest `|s|` to consider.
+#' @param s_max The largest `|s|` to consider. By default it is 0.1, and widens while the
+#'   likelihood is clearly rising there.
 #' @param generation_time Years in a generation. With it, the samples' ages are read as years,
-#'   unless their column is named `generation`. All other times stay in generations.
+#'   unless their column is named `generation`, and results are in years too. Other plain numbers
+#'   stay in generations.
 #' @param allele The derived allele's name, for printing and plots, if the input has none.
 #' @param genotypes,ages A VCF, BCF or EIGENSTRAT set, and a table of its samples' ages.
 #' @param position The site to take from `genotypes`, or from a file of trees with several: a
@@ -49,12 +50,14 @@ fit_format <- 1L
 #'   [its methods][summary.clues_fit()], [plot.clues_fit()], [clues_trajectory()] and
 #'   [clues_loglik()]. Its fields include:
 #'   * `estimates`: a row for each parameter, with its `se`, the `lower` and `upper` ends of its 95%
-#'     profile interval, and each epoch's own `p_value`. With several trees, `mc_error` is the
-#'     Monte Carlo error, `mc_lower` and `mc_upper` include it, and `corrected` is less biased.
+#'     interval, and each epoch's own `p_value`. With several trees the interval includes their
+#'     Monte Carlo error, `mc_error`; `profile_lower` and `profile_upper` leave it out; and
+#'     `corrected` is a less biased estimate.
 #'   * `log_lr`, the log-likelihood less that at `s = 0`; `statistic`, twice that; `p_value`,
 #'     `log_p` for when that underflows, and any `p_simulated`.
-#'   * `status`: `"ok"`, or the gravest of `"monomorphic"`, `"not_converged"`, `"unidentified"`,
-#'     `"at_bound"` and `"few_trees"`. `notes` explains each, and `diagnostics` has the figures.
+#'   * `status`: `"ok"`, or the gravest of `"no_data"`, `"monomorphic"`, `"not_converged"`,
+#'     `"unidentified"`, `"at_bound"`, `"poor_fit"` and `"few_trees"`. `notes` explains each, and
+#'     `diagnostics` has the figures, such as `p_fit` from the posterior predictive check.
 #' @examples
 #' fit <- clues_infer(
 #'   trees = clues_example("times.txt"), samples = clues_example("genotypes.txt"),
@@ -70,7 +73,7 @@ fit_format <- 1L
 #' @export
 clues_infer <- function(trees = NULL, samples = NULL, frequency = NULL,
                         n_haploid = NULL, n_diploid = NULL, cutoff = NULL, breaks = NULL,
-                        h = 0.5, s_max = 0.1, generation_time = NULL, allele = NULL,
+                        h = 0.5, s_max = NULL, generation_time = NULL, allele = NULL,
                         genotypes = NULL, ages = NULL, position = NULL, ...,
                         onset = NULL, simulations = 0, seed = NULL,
                         threads = getOption("clues.threads", 0)) {
@@ -78,38 +81,53 @@ clues_infer <- function(trees = NULL, samples = NULL, frequency = NULL,
     simulation <- trees
     trees <- simulation$trees
     samples <- or_else(samples, simulation$samples)
-    frequency <- if (missing(frequency)) simulation$frequency else frequency
     n_haploid <- or_else(n_haploid, if (is.null(n_diploid)) simulation$sizes)
     cutoff <- or_else(cutoff, simulation$cutoff)
     h <- if (missing(h)) simulation$h else h
   }
-  model <- as_model(n_haploid, n_diploid, cutoff, breaks, h, s_max, onset)
-  generation_time <- check_number(generation_time, "generation_time", optional = TRUE)
-  options <- list(genotypes = genotypes, ages = ages, ...)
-  evidence <- as_evidence(trees, samples, generation_time, position, options)
-  allele <- c(if (!is.null(allele)) check_string(allele, "allele"), evidence$allele, "derived")[1]
-  inputs <- c(evidence[c("trees", "samples")], list(frequency = as_frequency(frequency)), model)
-  new_fit(inputs, allele, generation_time, evidence$notes, threads, simulations, seed)
+  if (check_count(simulations, "simulations") > 0) {
+    seed <- check_seed(seed)
+  }
+  arguments <- list(
+    frequency = frequency, n_haploid = n_haploid, n_diploid = n_diploid, cutoff = cutoff,
+    breaks = breaks, h = h, s_max = s_max, generation_time = generation_time, allele = allele,
+    genotypes = genotypes, ages = ages, position = position, onset = onset,
+    simulations = simulations, seed = seed, ...
+  )
+  infer_with(trees, samples, as_options(model_options(arguments), infer_options()), threads)
+}
+
+infer_options <- function() {
+  named <- c("position", "allele", "simulations", "seed")
+  known_options("infer", c(source_headings, "Time", "Model"), named)
 }
 
 or_else <- function(x, otherwise) {
   if (is.null(x)) otherwise else x
 }
 
-new_fit <- function(inputs, allele, generation_time, input_notes, threads,
-                    simulations = 0, seed = NULL) {
-  simulations <- check_count(simulations, "simulations")
-  seed <- if (simulations > 0) check_seed(seed) else 0
-  reply <- rust_fit(inputs, simulations, seed, check_count(threads, "threads"))
-  fit <- unwrap(reply, c(size = inputs$size_argument))
-  fit$estimates <- list2DF(fit$estimates)
-  terms <- fit$estimates$term
-  fit$covariance <- matrix(fit$covariance, length(terms), dimnames = list(terms, terms))
+# The fit keeps the evidence itself, and the options that are not about files.
+infer_with <- function(trees, samples, options, threads) {
+  site <- read_site(trees, samples, options, threads)
+  kept <- known_options("infer", c("Time", "Model", "Tests"))$name
+  inputs <- c(site[c("trees", "samples")], list(options = options[names(options) %in% kept]))
+  new_fit(inputs, if (nzchar(site$allele)) site$allele else "derived", site$notes, threads)
+}
+
+new_fit <- function(inputs, allele, input_notes, threads) {
+  fit <- unwrap(rust_fit(inputs, check_count(threads, "threads")))
+  estimates <- text_frame(fit$tables$estimates)
+  test <- as.list(text_frame(fit$tables$test))
+  main <- c("log_lik", "log_lr", "statistic", "log_p", "p_value", "p_simulated", "status", "s_max")
+  terms <- estimates$term
   more <- list(
-    p_value = exp(fit$log_p), allele = allele, generation_time = generation_time,
+    estimates = estimates,
+    covariance = matrix(fit$covariance, length(terms), dimnames = list(terms, terms)),
+    diagnostics = c(test[!names(test) %in% c(main, "df", "allele")], fit["simd"]),
+    allele = allele, generation_time = inputs$options$generation_time,
     input_notes = input_notes, inputs = inputs, format = fit_format
   )
-  structure(c(fit, more), class = "clues_fit")
+  structure(c(test[main], fit[c("results", "notes", "version")], more), class = "clues_fit")
 }
 
 epochs_of <- function(fit) {

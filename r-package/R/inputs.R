@@ -1,24 +1,14 @@
 # Each function here takes an argument in any of its forms, and gives the one that a fit stores.
 
-as_model <- function(n_haploid, n_diploid, cutoff, breaks, h, s_max, onset = NULL) {
-  size <- Filter(Negate(is.null), list(n_haploid = n_haploid, n_diploid = n_diploid))
-  if (length(size) != 1) {
+# The arguments that describe a model, as options. Any other option passes as it is.
+model_options <- function(arguments) {
+  sizes <- Filter(Negate(is.null), arguments[c("n_haploid", "n_diploid")])
+  if (length(sizes) != 1) {
     abort_argument("n_haploid", "give the population size as exactly one of this and `n_diploid`")
   }
-  list(
-    sizes = as_sizes(size[[1]], names(size)),
-    size_argument = names(size),
-    cutoff = as.double(check_number(cutoff, "cutoff", optional = TRUE)),
-    breaks = check_numbers(breaks, "breaks"),
-    h = as_setting(h, "h"),
-    onset = as_setting(if (is.null(onset)) Inf else onset, "onset"),
-    s_max = check_number(s_max, "s_max")
-  )
-}
-
-# A number or "fit", as text.
-as_setting <- function(x, argument) {
-  if (is_string(x)) x else exact(check_number(x, argument))
+  arguments[[names(sizes)]] <- sizes_text(as_sizes(sizes[[1]], names(sizes)))
+  arguments$frequency <- as_frequency(arguments[["frequency"]])
+  stats::setNames(arguments, sub("^h$", "dominance", names(arguments)))
 }
 
 # Values, or a matrix's columns, in the order of `wanted`. Names that are none of those, such as
@@ -34,60 +24,33 @@ in_order <- function(x, wanted, argument) {
   if (is.matrix(x)) x[, wanted, drop = FALSE] else x[wanted]
 }
 
-as_evidence <- function(trees, samples, generation_time, position, options) {
-  if (is_string(trees) && !unwrap(rust_is_times_file(check_path(trees)))) {
-    options$trees <- trees
+# Trees and samples in any of their forms, with the `options` that name more, read and joined.
+read_site <- function(trees, samples, options, threads = 1) {
+  if (is_string(trees)) {
+    is_times <- unwrap(rust_is_times_file(check_path(trees)))
+    options[[if (is_times) "times" else "trees"]] <- check_path(trees)
     trees <- NULL
   }
-  site <- NULL
-  if (length(as_options(options)) > 0 || !is.null(position)) {
-    site <- read_site(c(options, list(generation_time = generation_time)), position)
+  inputs <- list(trees = as_trees(trees), samples = no_samples(), options = options)
+  inputs$options <- c(options, sample_options(samples))
+  alleles <- if (all(c("allele", "other_allele") %in% names(trees))) {
+    c(as_cells(trees$allele[1]), as_cells(trees$other_allele[1]))
   }
-  if (is.null(trees)) {
-    trees <- site$trees
-  }
-  tables <- c(if (is.data.frame(samples) || is.matrix(samples)) list(samples) else samples)
-  tables <- c(as.list(tables), if (is.null(options$trees)) list(site$samples))
-  parts <- Filter(length, c(list(trees), tables))
-  alleles <- Find(length, lapply(parts, alleles_of))
-  tables <- lapply(tables, reconcile, alleles, attr(trees, "leaves"))
-  # The library has already done that for genotypes that it read beside the trees.
-  tables <- c(tables, if (!is.null(options$trees)) list(site$samples))
-  list(
-    trees = as_trees(trees),
-    samples = as_samples(tables, generation_time),
-    allele = alleles[["allele"]],
-    notes = unique(unlist(lapply(parts, attr, "notes")))
-  )
+  leaves <- as.character(attr(trees, "leaves"))
+  reply <- rust_read_site(inputs, as.character(alleles), leaves, check_count(threads, "threads"))
+  site <- unwrap(reply, c(times = "trees"))
+  site$trees$event <- structure(site$trees$event, levels = tree_events, class = "factor")
+  site[c("trees", "samples")] <- lapply(site[c("trees", "samples")], list2DF)
+  tables <- c(list(trees), if (is.data.frame(samples)) list(samples) else samples)
+  site$notes <- unique(c(unlist(lapply(tables, attr, "notes")), site$notes))
+  site
 }
 
-alleles_of <- function(table) {
-  if (is.data.frame(table) && nrow(table) > 0 && "other_allele" %in% names(table)) {
-    vapply(table[1, c("allele", "other_allele")], as.character, "")
-  }
-}
-
-# Fits samples that were read apart to the trees: one allele is derived, and nobody counts twice.
-reconcile <- function(samples, alleles, leaves) {
-  own <- alleles_of(samples)
-  if (is.data.frame(samples) && "sample" %in% names(samples)) {
-    samples <- samples[!samples$sample %in% c(leaves, sub("[_.-][012]$", "", leaves)), ]
-  }
-  if (!is.null(own) && !setequal(own, alleles)) {
-    abort("evidence", "the inputs have different alleles: ", toString(alleles), "; ", toString(own))
-  }
-  if (!is.null(own) && own[["allele"]] != alleles[["allele"]]) {
-    haploid <- is.na(samples$l2)
-    samples[haploid, c("l0", "l1")] <- samples[haploid, c("l1", "l0")]
-    samples[!haploid, c("l0", "l2")] <- samples[!haploid, c("l2", "l0")]
-  }
-  if (!identical(nrow(samples), 0L) || is.null(leaves)) samples
+no_samples <- function() {
+  data.frame(generation = double(), l0 = double(), l1 = double(), l2 = double(), age_sd = double())
 }
 
 as_trees <- function(trees) {
-  if (is_string(trees)) {
-    return(clues_read_times(trees))
-  }
   if (is.null(trees)) {
     trees <- data.frame(event = character(), time = double())
   }
@@ -109,31 +72,18 @@ as_trees <- function(trees) {
   ))
 }
 
-as_samples <- function(samples, generation_time) {
+# An option for each file or table.
+sample_options <- function(samples) {
   if (is_string(samples)) {
-    return(clues_read_samples(samples, generation_time))
+    return(list(samples = check_path(samples)))
   }
   if (is.data.frame(samples) || is.matrix(samples)) {
-    cells <- lapply(as.data.frame(samples), as_cells)
-    return(list2DF(unwrap(rust_tidy_samples(cells, generation_time))))
+    return(list(samples = lapply(as.data.frame(samples), as_cells)))
   }
   if (!is.null(samples) && !is.list(samples) && !(is.character(samples) && !anyNA(samples))) {
     abort_argument("samples", "must be a data frame, a file's path, or a list of those")
   }
-  none <- data.frame(generation = double(), l0 = double(), l1 = double(), l2 = double())
-  none$age_sd <- double()
-  do.call(rbind, c(list(none), unname(lapply(samples, as_samples, generation_time))))
-}
-
-# A column as text that loses no digit, so that data frames and files share one reader.
-as_cells <- function(column) {
-  cells <- if (is.numeric(column)) exact(column) else enc2utf8(as.character(column))
-  replace(as.character(cells), is.na(column), "")
-}
-
-exact <- function(x) {
-  short <- sprintf("%.15g", replace(x, is.na(x), 0))
-  ifelse(as.double(short) == x, short, sprintf("%.17g", x))
+  do.call(c, unname(lapply(samples, sample_options)))
 }
 
 as_frequency <- function(frequency) {
@@ -153,7 +103,6 @@ as_frequency <- function(frequency) {
 }
 
 as_sizes <- function(sizes, argument) {
-  per_individual <- c(n_haploid = 1, n_diploid = 2)
   if (is_string(sizes)) {
     sizes <- tryCatch(clues_read_coal(sizes), clues_error_argument = function(error) {
       abort_argument(argument, "use `clues_read_coal(path, group)`. ", conditionMessage(error))
@@ -164,7 +113,7 @@ as_sizes <- function(sizes, argument) {
     sizes <- data.frame(generation = 0, size = check_number(sizes, argument))
   }
   labels <- tolower(names(sizes))
-  other <- setdiff(names(per_individual), argument)
+  other <- setdiff(c("n_haploid", "n_diploid"), argument)
   if (other %in% labels) {
     abort_argument(argument, "these sizes are `", other, "`; pass them as that")
   }
@@ -174,8 +123,10 @@ as_sizes <- function(sizes, argument) {
   if (grepl("^(gen|time|start|age)", labels[2])) {
     sizes <- sizes[2:1]
   }
-  data.frame(
-    generation = check_numbers(sizes[[1]], argument),
-    n_haploid = check_numbers(sizes[[2]], argument) * per_individual[[argument]]
-  )
+  list2DF(lapply(sizes, check_numbers, argument))
+}
+
+# A table of generations and sizes, as the library's "0:1000,50:200".
+sizes_text <- function(sizes) {
+  paste0(exact(sizes[[1]]), ":", exact(sizes[[2]]), collapse = ",")
 }

@@ -23,7 +23,8 @@
 #' clues_surface(fit, points = 3)
 #' @export
 clues_loglik <- function(fit, s, threads = getOption("clues.threads", 0)) {
-  terms <- check_fit(fit)$estimates$term
+  fit <- check_fit(fit)
+  terms <- fit$estimates$term
   if (is.data.frame(s)) {
     s <- as.matrix(s)
   }
@@ -42,13 +43,17 @@ clues_loglik <- function(fit, s, threads = getOption("clues.threads", 0)) {
 #' @importFrom stats profile
 #' @export
 profile.clues_fit <- function(fitted, points = 41, threads = getOption("clues.threads", 0), ...) {
-  e <- check_fit(fitted)$estimates
+  fitted <- check_fit(fitted)
+  e <- fitted$estimates
   points <- check_count(points, "points")
+  if (anyNA(e$lower)) {
+    abort_argument("fitted", "has no estimate to trace")
+  }
   margin <- (e$upper - e$lower) / 2
   is_s <- !is.na(e$start)
   ranges <- list(h = c(-1, 2), onset = c(max(epochs_of(fitted)$start), cutoff_of(fitted)))
   along <- function(term, from, to) {
-    range <- or_else(ranges[[term]], c(-1, 1) * fitted$inputs$s_max)
+    range <- or_else(ranges[[term]], c(-1, 1) * fitted$s_max)
     seq(max(from, range[1]), min(to, range[2]), length.out = points)
   }
   from <- pmin(e$lower - margin, ifelse(is_s, 0, Inf))

@@ -1,7 +1,8 @@
 #' Read a fit
 #'
 #' The usual methods for a model. Intervals come from the profile likelihood, and end at `s_max`
-#' if the data allow values beyond it. Standard errors come from the curvature, and are `NA`
+#' if the data allow values beyond it. With sampled trees they include the Monte Carlo error.
+#' Standard errors come from the curvature, and are `NA`
 #' where there is none.
 #'
 #' @param x,object A fit from [clues_infer()].
@@ -48,8 +49,9 @@ vcov.clues_fit <- function(object, ...) {
 #' @export
 confint.clues_fit <- function(object, parm, level = 0.95, ...) {
   level <- check_number(level, "level")
-  ends <- check_fit(object)$estimates
-  if (level != 0.95) {
+  object <- check_fit(object)
+  ends <- object$estimates
+  if (level != 0.95 && !anyNA(ends$lower)) {
     threads <- check_count(getOption("clues.threads", 0), "threads")
     ends <- unwrap(rust_intervals(object$inputs, level, threads))
   }
@@ -78,9 +80,12 @@ generics::tidy
 #' @rdname summary.clues_fit
 #' @export
 tidy.clues_fit <- function(x, conf.level = 0.95, ...) { # nolint: object_name_linter. As in broom.
+  x <- check_fit(x)
   intervals <- confint(x, level = conf.level)
   e <- x$estimates
-  sampled <- if (x$diagnostics$trees > 1) c("mc_error", "mc_lower", "mc_upper", "corrected")
+  sampled <- if (x$diagnostics$trees > 1) {
+    c("mc_error", "mc_lower", "mc_upper", "corrected", "profile_lower", "profile_upper")
+  }
   data.frame(
     term = e$term, allele = x$allele, start = e$start, end = e$end, estimate = e$estimate,
     std.error = e$se, conf.low = intervals[, 1], conf.high = intervals[, 2],
@@ -95,6 +100,7 @@ generics::glance
 #' @rdname summary.clues_fit
 #' @export
 glance.clues_fit <- function(x, ...) {
+  x <- check_fit(x)
   data.frame(
     log_lr = x$log_lr, statistic = x$statistic, df = nrow(x$estimates), p.value = x$p_value,
     log_p = x$log_p, p_simulated = x$p_simulated, logLik = x$log_lik, AIC = stats::AIC(x),

@@ -17,7 +17,8 @@
 #' tail(clues_likeliest_path(fit))
 #' @export
 clues_paths <- function(fit, n = 100, seed = NULL, threads = getOption("clues.threads", 0)) {
-  generations <- 0:cutoff_of(check_fit(fit))
+  fit <- check_fit(fit)
+  generations <- 0:cutoff_of(fit)
   n <- check_count(n, "n")
   reply <- rust_paths(fit$inputs, n, check_seed(seed), check_count(threads, "threads"))
   frequency <- unwrap(reply, c(paths = "n"))

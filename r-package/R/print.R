@@ -1,7 +1,8 @@
 #' @export
 print.clues_fit <- function(x, ...) {
-  cat("Selection on ", allele_phrase(check_fit(x)), "\n\n", sep = "")
-  if (x$status != "monomorphic") {
+  x <- check_fit(x)
+  cat("Selection on ", allele_phrase(x), "\n\n", sep = "")
+  if (length(x$results) > 0) {
     cat(paste0("  ", x$results, "\n"), "\n", sep = "")
   }
   print_fields(c(evidence_fields(x), Status = status_field(x), notes_fields(x)))
@@ -15,7 +16,7 @@ print.summary.clues_fit <- function(x, digits = 3, ...) {
   print(x$coefficients[names(x$coefficients) != "allele"], digits = digits, row.names = FALSE)
   cat("\n")
   print_fields(c(
-    Test = utils::tail(fit$results, 1),
+    Course = grep("^the allele", fit$results, value = TRUE), Test = utils::tail(fit$results, 1),
     model_fields(fit), evidence_fields(fit),
     Older = left_out_field(fit), Status = status_field(fit), notes_fields(fit)
   ))
@@ -35,24 +36,28 @@ whole <- function(x) {
 }
 
 model_fields <- function(fit) {
-  inputs <- fit$inputs
-  sizes <- inputs$sizes$n_haploid[inputs$sizes$generation < cutoff_of(fit)]
+  options <- fit$inputs$options
+  ploidy <- if (is.null(options$n_diploid)) "haploid" else "diploid"
+  periods <- strsplit(as_cells(options[[paste0("n_", ploidy)]]), ",")[[1]]
+  sizes <- as.double(sub(".*:", "", periods))
+  is_used <- !grepl(":", periods) | as.double(sub(":.*", "", periods)) < cutoff_of(fit)
   c(
-    Size = paste(paste(unique(whole(range(sizes))), collapse = " to "), "haploid"),
-    Model = sprintf("h = %s, |s| <= %g", inputs$h, inputs$s_max),
-    Onset = if (inputs$onset != "Inf") inputs$onset,
-    Today = if (is.null(inputs$frequency)) "frequency not given" else inputs$frequency
+    Size = paste(paste(unique(whole(range(sizes[is_used]))), collapse = " to "), ploidy),
+    Model = sprintf("h = %s, |s| <= %g", or_else(options$dominance, 0.5), fit$s_max),
+    Onset = setdiff(as_cells(options$onset), "Inf"),
+    Today = or_else(options$frequency, "frequency not given")
   )
 }
 
 evidence_fields <- function(fit) {
   d <- fit$diagnostics
   years <- sprintf(" (%g years a generation)", fit$generation_time)
+  check <- if (!is.na(d$p_fit)) sprintf("; check of the fit, p = %.2g", d$p_fit)
   tail <- if (is.na(d$pareto_k)) "" else sprintf(", Pareto k %.2f", d$pareto_k)
   trees <- sprintf("%s (%.2f effective%s)", whole(d$trees), d$effective_trees, tail)
   c(
     Trees = if (d$trees > 0) trees,
-    Samples = if (d$samples > 0) paste0(whole(d$samples), " used", years)
+    Samples = if (d$samples > 0) paste0(whole(d$samples), " used", years, check)
   )
 }
 

@@ -21,19 +21,14 @@ tree_events <- c(
 #' head(clues_read_samples(clues_example("genotypes.txt")))
 #' @export
 clues_read_times <- function(path) {
-  tree_frame(unwrap(rust_read_times(check_path(path))))
-}
-
-tree_frame <- function(columns) {
-  columns$event <- structure(columns$event, levels = tree_events, class = "factor")
-  list2DF(columns)
+  read_site(NULL, NULL, list(times = check_path(path)))$trees
 }
 
 #' @rdname clues_read_times
 #' @export
 clues_read_samples <- function(path, generation_time = NULL) {
-  generation_time <- check_number(generation_time, "generation_time", optional = TRUE)
-  list2DF(unwrap(rust_read_samples(check_path(path), generation_time)))
+  options <- as_options(list(generation_time = generation_time), infer_options())
+  read_site(NULL, check_path(path), options)$samples
 }
 
 #' @rdname clues_read_times

@@ -56,7 +56,7 @@ plot_qq <- function(scan) {
   rank <- unique(round(exp(seq(0, log(n), length.out = 200))))
   end <- function(tail) -log10(stats::qbeta(tail, rank, n + 1 - rank))
   band <- data.frame(x = -log10((rank - 0.5) / n), lower = end(0.975), upper = end(0.025))
-  scan$log10_p <- log10_p
+  scan$log_lr <- scan$log_lr / max(scan[["inflation"]][1], 1)
   inflation <- sprintf("lambda == '%.2f'", clues_inflation(scan))
 
   points <- visible(data.frame(x = -log10((seq_len(n) - 0.5) / n), y = observed))

@@ -29,19 +29,17 @@
 #' @export
 clues_scan <- function(genotypes = NULL, ages = NULL, trees = NULL,
                        n_haploid = NULL, n_diploid = NULL, cutoff = NULL, breaks = NULL,
-                       h = 0.5, s_max = 0.1, generation_time = NULL, region = NULL,
+                       h = 0.5, s_max = NULL, generation_time = NULL, region = NULL,
                        curve_points = 0, ..., progress = interactive(),
                        threads = getOption("clues.threads", 0)) {
-  model <- c(as_model(n_haploid, n_diploid, cutoff, breaks, h, s_max), list(frequency = NULL))
-  options <- list(
-    genotypes = genotypes, ages = ages, trees = trees, generation_time = generation_time, ...
+  arguments <- list(
+    genotypes = genotypes, ages = ages, trees = trees, n_haploid = n_haploid, n_diploid = n_diploid,
+    cutoff = cutoff, breaks = breaks, h = h, s_max = s_max, generation_time = generation_time,
+    region = region, curve_points = curve_points, ...
   )
-  options <- as_options(options)
-  job <- list(
-    options = c(options, as_options(list(region = region))), model = model,
-    curve_points = check_count(curve_points, "curve_points"),
-    threads = check_count(threads, "threads")
-  )
+  known <- known_options("scan", c(source_headings, "Time", "Model"), c("region", "curve_points"))
+  options <- as_options(model_options(arguments), known)
+  job <- list(options = options, threads = check_count(threads, "threads"))
   parts <- if (isTRUE(progress)) {
     progressr::with_progress(run_parts(job), enable = TRUE)
   } else {
@@ -51,10 +49,11 @@ clues_scan <- function(genotypes = NULL, ages = NULL, trees = NULL,
   # Part i holds every nth site from the ith.
   sites <- unlist(lapply(parts, function(part) seq_along(part$pos)))
   scan <- text_frame(lapply(do.call(Map, c(c, parts)), `[`, order(sites)))
-  scan$p_adjusted <- rust_adjust(scan$log10_p)
-  scan[c("polarised", "flipped_site")] <- lapply(scan[c("polarised", "flipped_site")], as.logical)
-  inputs <- list(options = options, model = model, generation_time = generation_time)
-  structure(scan, class = c("clues_scan", "data.frame"), inputs = inputs, format = fit_format)
+  scan$tests <- rep(0, nrow(scan))
+  scan <- readjusted(scan)
+  # Each row records its files and its model, but cannot hold a data frame.
+  tables <- Filter(is.list, options)
+  structure(scan, class = c("clues_scan", "data.frame"), tables = tables, format = fit_format)
 }
 
 # Runs a part of the scan on each of the plan's workers.
@@ -69,7 +68,7 @@ run_parts <- function(job) {
     start <- function(part) future::future(scan_part(job, part, threads), seed = NULL)
     future::value(lapply(seq_len(job$parts) - 1, start))
   }
-  lapply(replies, unwrap, c(size = job$model$size_argument, source = "..."))
+  lapply(replies, function(reply) unwrap(reply)$scan)
 }
 
 # A function that hears a share from 0 to 1, and moves a progressor of 100 steps there.
@@ -84,8 +83,8 @@ advancer <- function(tick) {
 
 scan_part <- function(job, part, threads) {
   advance <- advancer(job$tick)
-  part <- as.integer(c(part, job$parts))
-  reply <- rust_scan(job$options, job$model, job$curve_points, part, advance, threads)
+  options <- c(job$options, list(part = as.double(c(part, job$parts))))
+  reply <- await(rust_run("scan", options, threads), advance)
   advance(1)
   reply
 }
@@ -95,9 +94,29 @@ scan_part <- function(job, part, threads) {
 `[.clues_scan` <- function(x, ...) {
   part <- NextMethod()
   if (is.data.frame(part)) {
-    attributes(part)[c("inputs", "format")] <- list(attr(x, "inputs"), attr(x, "format"))
+    kept <- intersect(c("tables", "inputs", "format"), names(attributes(x)))
+    attributes(part)[kept] <- attributes(x)[kept]
   }
   part
+}
+
+# Bound scans' p-values are adjusted over them all.
+#' @export
+rbind.clues_scan <- function(..., deparse.level = 1) { # nolint: object_name_linter. R's own name.
+  # The scans of 0.1.0 do not count their tests.
+  counted <- function(scan) {
+    if (is.data.frame(scan) && is.null(scan[["tests"]])) {
+      scan$tests <- rep(sum(!is.na(scan$log10_p)), nrow(scan))
+    }
+    scan
+  }
+  readjusted(do.call(rbind.data.frame, lapply(list(...), counted)))
+}
+
+#' @exportS3Method dplyr::dplyr_reconstruct
+dplyr_reconstruct.clues_scan <- function(data, template) { # nolint: object_name_linter. A method.
+  scan <- NextMethod()
+  if (all(c("log10_p", "p_adjusted", "tests") %in% names(scan))) readjusted(scan) else scan
 }
 
 #' @export

@@ -17,6 +17,8 @@
 #' @param migration `"each"` or `"shared"` to fit the rates; `"none"`, a rate, or rates such as
 #'   `c("pop1>pop0" = 0.01)` to fix them.
 #' @param selection Whether the populations have a `"shared"` coefficient or their `"own"`.
+#' @param s_max The largest `|s|` to consider. By default it is 0.5, and widens for a locus whose
+#'   likelihood is clearly rising there.
 #' @param draws For a posterior of the parameters, the draws in each chain, such as 1000.
 #' @param ... Other options: `times` (diplo-locus's generations), `pool_haploid` or `pool_diploid`,
 #'   `replicates`, `shared_size`, `mutation` (a rate each way, or gain and loss), `start`
@@ -32,7 +34,7 @@
 #' @export
 clues_series <- function(data = NULL, meta = NULL, genotypes = NULL, ages = NULL,
                          n_haploid = NULL, n_diploid = NULL, migration = NULL,
-                         selection = "shared", h = 0.5, s_max = 0.5, draws = 0, ...,
+                         selection = "shared", h = 0.5, s_max = NULL, draws = 0, ...,
                          progress = interactive(), threads = getOption("clues.threads", 0)) {
   simulation <- if (inherits(data, "clues_simulation")) data
   data <- or_else(simulation$counts, data)
@@ -47,23 +49,24 @@ clues_series <- function(data = NULL, meta = NULL, genotypes = NULL, ages = NULL
   ))
   given <- names(Filter(Negate(is.null), options))
   options <- c(simulation$options[!names(simulation$options) %in% given], options)
-  if (is.numeric(options[["mutation"]]) && !anyNA(options[["mutation"]])) {
-    options[["mutation"]] <- toString(as_cells(options[["mutation"]]))
-  }
-  inputs <- list(options = as_options(options), data = as_long(data))
+  inputs <- list(options = as_options(options, series_options()), data = as_long(data))
   threads <- check_count(threads, "threads")
   run <- function() {
     tick <- progressr::progressor(100)
-    rust_series(inputs$options, inputs$data, advancer(tick), threads)
+    await(rust_series(inputs$options, inputs$data, threads), advancer(tick))
   }
   reply <- if (isTRUE(progress)) progressr::with_progress(run(), enable = TRUE) else run()
-  fit <- unwrap(reply, c(counts = "data", source = "..."))
-  inputs$options <- c(inputs$options, fit$fitted)
+  fit <- unwrap(reply, c(counts = "data"))
+  inputs$options$fitted <- fit$fitted
   described <- fit[c("notes", "summary", "populations", "version")]
   structure(
     c(lapply(fit$tables, text_frame), described, list(inputs = inputs, format = fit_format)),
     class = "clues_series"
   )
+}
+
+series_options <- function() {
+  known_options("series", c("Counts", "Model", "MCMC", "Genotypes", "Time"))
 }
 
 series_sizes <- function(n_haploid, n_diploid) {
@@ -86,10 +89,7 @@ as_long <- function(data) {
   if (!is.data.frame(data)) {
     return(list())
   }
-  found <- rust_long_columns(names(data))
-  if (length(found$numbers) == 0) {
-    abort_argument("data", "needs the columns generation, count and total")
-  }
+  found <- unwrap(rust_long_columns(names(data)))
   as_numbers <- function(index) {
     if (!is.numeric(data[[index]]) && !all(is.na(data[[index]]))) {
       abort_argument("data", "the column ", names(data)[index], " must be numeric")

@@ -1,7 +1,8 @@
 #' Simulate data under selection
 #'
 #' Makes one locus's trajectory, with a gene tree and ancient samples along it; or, given `times`,
-#' allele counts at many loci. The result goes straight to [clues_infer()] or [clues_series()].
+#' allele counts at many loci. The result goes straight to [clues_infer()] or [clues_series()],
+#' which take only what a study would observe.
 #'
 #' @inheritParams clues_infer
 #' @param n_haploid,n_diploid The population size; give exactly one. For one locus, as in
@@ -51,25 +52,26 @@ clues_simulate <- function(n_haploid = NULL, s = 0, frequency = NULL, start = NU
     dominance = h, onset = onset, leaves = leaves, genotypes = genotypes, haplotypes = haplotypes,
     times = times, ...
   ))
-  listed <- function(name, x) {
-    if (name == "migration") as_cells(by_name(x, name)) else paste(as_cells(x), collapse = ",")
-  }
-  texts <- Map(listed, names(options), options)
-  sizes <- NULL
-  if (is.null(times)) {
-    sizes <- as_model(n_haploid, n_diploid, NULL, NULL, 0.5, 0.1)$sizes
-    texts$n_haploid <- paste0(exact(sizes$generation), ":", exact(sizes$n_haploid), collapse = ",")
-  } else {
-    texts <- c(texts, as_options(series_sizes(n_haploid, n_diploid)))
-  }
-  reply <- rust_simulate(texts, check_seed(seed), check_count(threads, "threads"))
-  tables <- lapply(unwrap(reply, c(simulation = "...", size = "n_haploid")), text_frame)
+  options$migration <- by_name(options[["migration"]], "migration")
+  sizes <- list(n_haploid = n_haploid, n_diploid = n_diploid)
+  sizes <- if (is.null(times)) model_options(sizes) else series_sizes(n_haploid, n_diploid)
+  known <- known_options("simulate", c("Model", "One locus", "Time series"))
+  all <- as_options(c(options, sizes, list(seed = check_seed(seed))), known)
+  reply <- rust_run("simulate", all, check_count(threads, "threads"))
+  tables <- lapply(unwrap(reply, c(size = "n_haploid")), text_frame)
+  haploid <- if (is.null(times)) haploid_sizes(n_haploid, n_diploid)
   today <- tables$trajectory$frequency[1]
   described <- list(
-    frequency = if (isTRUE(today > 0 && today < 1)) today, sizes = sizes, cutoff = cutoff, h = h,
+    frequency = if (isTRUE(today > 0 && today < 1)) today, sizes = haploid, cutoff = cutoff, h = h,
     options = if (!is.null(times)) series_design(options)
   )
   structure(c(Filter(nrow, tables), described), class = "clues_simulation")
+}
+
+haploid_sizes <- function(n_haploid, n_diploid) {
+  argument <- if (is.null(n_diploid)) "n_haploid" else "n_diploid"
+  sizes <- as_sizes(or_else(n_diploid, n_haploid), argument)
+  data.frame(generation = sizes[[1]], n_haploid = sizes[[2]] * if (is.null(n_diploid)) 1 else 2)
 }
 
 # What clues_series() must know of how the counts were simulated.

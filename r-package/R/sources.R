@@ -53,82 +53,39 @@ NULL
 #' @rdname clues_sources
 #' @export
 clues_read_trees <- function(path, position = NULL, ...) {
-  if (unwrap(rust_is_times_file(check_path(path)))) {
-    return(clues_read_times(path))
-  }
-  read_site(list(trees = path, ...), position)$trees
+  site <- read_source(check_path(path), list(position = position, ...))
+  described(site, site$trees, leaves = site$leaves, flipped = site$flipped)
 }
 
 #' @rdname clues_sources
 #' @export
 clues_read_genotypes <- function(path, ages = NULL, position = NULL, generation_time = NULL, ...) {
   options <- list(genotypes = check_path(path), ages = ages, generation_time = generation_time, ...)
-  read_site(options, position)$samples
+  site <- read_source(NULL, c(options, list(position = position)))
+  described(site, list2DF(c(list(sample = site$names), site$samples)), field = site$field)
 }
 
 #' @rdname clues_sources
 #' @export
 clues_read_ages <- function(path, generation_time = NULL, id_column = NULL,
                             age_column = NULL, age_sd_column = NULL, group_column = NULL) {
-  column <- function(name, argument) if (!is.null(name)) check_string(name, argument)
-  text_frame(unwrap(rust_read_ages(
-    check_path(path), check_number(generation_time, "generation_time", optional = TRUE),
-    column(id_column, "id_column"), column(age_column, "age_column"),
-    column(age_sd_column, "age_sd_column"), column(group_column, "group_column")
-  )))
-}
-
-# A data frame from Rust's columns, in which missing text is empty.
-text_frame <- function(columns) {
-  list2DF(lapply(columns, function(x) if (is.character(x)) replace(x, !nzchar(x), NA) else x))
-}
-
-# Options as text, which the library checks. Paths become absolute, for workers and saved scans.
-as_options <- function(options) {
-  options <- Filter(Negate(is.null), options)
-  if (length(options) > 0 && (is.null(names(options)) || !all(nzchar(names(options))))) {
-    abort_argument("...", "every option needs its name")
-  }
-  Map(as_option, names(options), options)
-}
-
-as_option <- function(name, value) {
-  if (is.list(value)) {
-    return(lapply(value, as_cells))
-  }
-  lists <- c("leaves", "groups", "times", "n_haploid", "n_diploid", "migration")
-  most <- if (name %in% lists) Inf else 1
-  if (any(!is.atomic(value), anyNA(value), length(value) == 0, length(value) > most)) {
-    abort_argument(name, "must have ", if (most == 1) "one value" else "values", ", not missing")
-  }
-  files <- c(
-    "trees", "derived", "mutations", "leaf_names", "genotypes", "ages", "ancestral",
-    "counts", "meta"
+  options <- list(
+    generation_time = generation_time, id_column = id_column, age_column = age_column,
+    age_sd_column = age_sd_column, group_column = group_column
   )
-  value <- as_cells(value)
-  if (name %in% files && !toupper(value) %in% c("AA", "INFO/AA")) absolute(value) else value
+  text_frame(unwrap(rust_read_ages(check_path(path), as_options(options, infer_options()))))
 }
 
-absolute <- function(path) {
-  file.path(normalizePath(dirname(path), "/", mustWork = FALSE), basename(path))
+read_source <- function(trees, options) {
+  known <- known_options("infer", c(source_headings, "Time"), "position")
+  read_site(trees, NULL, as_options(options, known))
 }
 
-read_site <- function(options, position) {
-  position <- if (!is.null(position)) check_string(as_cells(position), "position")
-  site <- unwrap(rust_read_site(as_options(options), position), c(source = "..."))
-  # The alleles are columns, since subsetting drops attributes.
-  described <- function(frame, ...) {
-    if (nzchar(site$allele)) {
-      frame[c("allele", "other_allele")] <- lapply(site[c("allele", "other_allele")], factor)
-    }
-    structure(frame, notes = site$notes, ...)
+# The alleles are columns, since subsetting drops attributes.
+described <- function(site, frame, ...) {
+  if (nzchar(site$allele)) {
+    alleles <- lapply(site[c("allele", "other_allele")], rep, nrow(frame))
+    frame[names(alleles)] <- lapply(alleles, factor)
   }
-  list(
-    trees = if (length(site$trees$time) > 0) {
-      described(tree_frame(site$trees), leaves = site$leaves, flipped = site$flipped)
-    },
-    samples = if (length(site$names) > 0) {
-      described(list2DF(c(list(sample = site$names), site$samples)), field = site$field)
-    }
-  )
+  structure(frame, notes = site$notes, ...)
 }

@@ -45,6 +45,22 @@ clues_posterior <- function(fit, s = NULL, bins = 450, threads = getOption("clue
   )
 }
 
+#' The allele's age
+#'
+#' When the mutation arose, from the posterior of the trajectory.
+#'
+#' @inheritParams clues_trajectory
+#' @return A data frame with a row in generations and, if the fit has a generation time, one in
+#'   years. It has the `median`, and the `lower` and `upper` ends of the 95% credible interval. Any
+#'   that lies beyond the `cutoff` is `NA`, and `p_older` is the chance that the age does.
+#' @examples
+#' fit <- clues_infer(clues_example("times.txt"), frequency = 0.75, n_haploid = 20000, cutoff = 2000)
+#' clues_age(fit)
+#' @export
+clues_age <- function(fit, threads = getOption("clues.threads", 0)) {
+  text_frame(unwrap(rust_age(check_fit(fit)$inputs, check_count(threads, "threads"))))
+}
+
 infer_posterior <- function(fit, s, levels, bins, threads) {
   inputs <- check_fit(fit)$inputs
   s <- check_numbers(in_order(s, fit$estimates$term, "s"), "s")

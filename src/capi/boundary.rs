@@ -8,7 +8,7 @@ use std::path::Path;
 use libc::c_char;
 
 use crate::error::require;
-use crate::{Error, Result};
+use crate::{Error, Result, Runtime};
 
 /// What a call returns. The numbers are fixed for good; later versions may add more.
 pub type clues_status = i32;
@@ -97,6 +97,11 @@ pub unsafe fn string<'a>(pointer: *const c_char, name: &'static str) -> Result<O
     text.transpose().map_err(|_| Error::argument(name, "must be UTF-8"))
 }
 
+/// An option's name and value.
+pub unsafe fn option<'a>(name: *const c_char, value: *const c_char) -> Result<(&'a str, &'a str)> {
+    unsafe { Ok((given(string(name, "name")?, "name")?, given(string(value, "value")?, "value")?)) }
+}
+
 pub unsafe fn file<'a>(path: *const c_char) -> Result<&'a Path> {
     given(unsafe { string(path, "path") }?, "path").map(Path::new)
 }
@@ -117,6 +122,17 @@ pub unsafe fn relay(
             Ok(())
         }
     }
+}
+
+/// Runs a job. With a callback it is on another thread, while this one calls that.
+pub unsafe fn watched<T: Send>(
+    runtime: &Runtime,
+    (progress, data): (clues_progress, *mut c_void),
+    job: impl FnOnce() -> Result<T> + Send,
+) -> Result<T> {
+    let mut report = unsafe { relay(progress, data) };
+    report(0.0)?;
+    if progress.is_some() { runtime.watch(job, |share| report(share).is_ok()) } else { job() }
 }
 
 /// Somewhere for results to go, checked before the work and written only after it.

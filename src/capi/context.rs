@@ -5,65 +5,51 @@ use std::ffi::c_void;
 use libc::c_char;
 
 use super::boundary::{
-    Out, array, clues_progress, clues_status, file, given, guard, handle, relay, string,
+    Out, array, clues_progress, clues_status, file, given, guard, handle, option, string, watched,
 };
+use crate::api::{Infer, Onset, Options, Time};
 use crate::error::require;
 use crate::formats::{self, SampleOptions};
 use crate::source::Site;
 use crate::{
-    Error, Event, EventKind, Evidence, GeneTree, Locus, Model, PresentFrequency, Result, Runtime,
-    Sample, Setting, Sizes,
+    Error, Event, EventKind, GeneTree, Locus, PresentFrequency, Result, Runtime, Sample, Setting,
+    Sizes,
 };
 
 /// One locus: its model and its evidence.
 pub struct clues_context {
-    /// Holds a stand-in for the sizes until `sized`.
-    pub(super) model: Model,
-    pub(super) sized: bool,
-    pub(super) evidence: Evidence,
-    /// The site that the evidence came from, if any, without that evidence.
-    pub(super) site: Site,
+    pub(super) job: Infer,
     pub(super) curve_points: usize,
     pub(super) runtime: Runtime,
-    /// Neutral data sets behind a p-value, and their seed.
-    pub(super) simulations: (usize, u64),
     progress: (clues_progress, *mut c_void),
     /// Kept until the set-up changes, with its grids and its maximum.
-    locus: Option<Locus>,
+    opened: Option<(Locus, Site)>,
 }
 
 impl clues_context {
-    pub(super) fn model(&self) -> Result<&Model> {
-        require!(self.sized, "size", "is not set: call clues_context_set_size first");
-        Ok(&self.model)
-    }
-
-    pub(super) fn replace_evidence(&mut self, mut site: Site) {
-        self.model.allele = site.variant.named_allele();
-        (self.evidence, self.site) = (std::mem::take(&mut site.evidence), site);
-    }
-
     /// Runs a job on the locus, watched by the caller's callback if there is one.
     pub(super) fn run<T: Send>(
         &mut self,
         job: impl FnOnce(&Locus) -> Result<T> + Send,
     ) -> Result<T> {
-        let locus = match self.locus.take() {
-            Some(locus) => locus,
-            None => Locus::new(self.model()?.clone(), self.evidence.clone(), &self.runtime)?,
-        };
-        let (locus, (progress, data)) = (&*self.locus.insert(locus), self.progress);
-        // SAFETY: the caller vouched for the callback and its data when setting them.
-        let mut report = unsafe { relay(progress, data) };
-        report(0.0)?;
-        match progress {
-            Some(_) => self.runtime.watch(|| job(locus), |share| report(share).is_ok()),
-            None => job(locus),
-        }
+        self.run_with(|_, locus, _| job(locus))
     }
 
-    fn resize(&mut self, sizes: Sizes) {
-        (self.model.sizes, self.sized) = (sizes, true);
+    /// The same, for a job that needs the options and the site too.
+    pub(super) fn run_with<T: Send>(
+        &mut self,
+        job: impl FnOnce(&Infer, &Locus, &Site) -> Result<T> + Send,
+    ) -> Result<T> {
+        let opened = self.opened.take().map_or_else(|| self.job.open(&self.runtime), Ok)?;
+        let ((locus, site), options) = (&*self.opened.insert(opened), &self.job);
+        // SAFETY: the caller vouched for the callback and its data when setting them.
+        unsafe { watched(&self.runtime, self.progress, || job(options, locus, site)) }
+    }
+
+    pub(super) fn resize(&mut self, sizes: Sizes) {
+        let model = &mut self.job.model;
+        (model.n_haploid, model.n_diploid, model.coal, model.group) =
+            (Some(sizes), None, None, None);
     }
 }
 
@@ -75,7 +61,7 @@ pub(super) fn set(
     guard(|| {
         let context = given(context, "context")?;
         change(context)?;
-        context.locus = None;
+        context.opened = None;
         Ok(())
     })
 }
@@ -85,24 +71,19 @@ fn finite(value: f64, name: &'static str) -> Result<f64> {
     Ok(value)
 }
 
-/// Makes a context with one epoch, additive selection, |s| <= 0.1, an unknown present frequency
+/// Makes a context with one epoch, additive selection, an unknown present frequency
 /// and one thread. It needs a size and some evidence.
 #[unsafe(no_mangle)]
 unsafe extern "C" fn clues_context_new(context: *mut *mut clues_context) -> clues_status {
     guard(|| {
-        let model = Model::new(Sizes::constant(1.0)?);
-        let (evidence, site, curve_points, runtime) = Default::default();
-        let out = unsafe { Out::one(context, "context") }?;
-        out.set(handle(clues_context {
-            model,
-            sized: false,
-            evidence,
-            site,
+        let (job, curve_points, runtime, opened) = Default::default();
+        let progress = (None, std::ptr::null_mut());
+        unsafe { Out::one(context, "context") }?.set(handle(clues_context {
+            job,
             curve_points,
             runtime,
-            simulations: (0, 1),
-            progress: (None, std::ptr::null_mut()),
-            locus: None,
+            progress,
+            opened,
         }))
     })
 }
@@ -110,6 +91,19 @@ unsafe extern "C" fn clues_context_new(context: *mut *mut clues_context) -> clue
 #[unsafe(no_mangle)]
 extern "C" fn clues_context_free(context: Option<Box<clues_context>>) {
     drop(context);
+}
+
+/// Sets any option of `clues infer` by name, such as "generation_time" or "cutoff".
+#[unsafe(no_mangle)]
+unsafe extern "C" fn clues_context_set(
+    context: Option<&mut clues_context>,
+    name: *const c_char,
+    value: *const c_char,
+) -> clues_status {
+    set(context, |context| {
+        let (name, value) = unsafe { option(name, value) }?;
+        context.job.set(name, value).map(drop)
+    })
 }
 
 /// Sets the number of threads; 0 is one for each core. They live as long as the context.
@@ -154,7 +148,7 @@ extern "C" fn clues_context_set_frequency(
     frequency: f64,
 ) -> clues_status {
     set(context, |context| {
-        PresentFrequency::Known(frequency).validate().map(|f| context.model.frequency = f)
+        PresentFrequency::Known(frequency).validate().map(|f| context.job.frequency = f)
     })
 }
 
@@ -169,7 +163,7 @@ extern "C" fn clues_context_set_frequency_count(
         (0, 0) => PresentFrequency::Unknown,
         _ => PresentFrequency::Count { derived, total },
     };
-    set(context, |context| frequency.validate().map(|f| context.model.frequency = f))
+    set(context, |context| frequency.validate().map(|f| context.job.frequency = f))
 }
 
 /// Leaves out evidence older than this. The default, which 0 restores, is the oldest sample's
@@ -180,7 +174,8 @@ extern "C" fn clues_context_set_cutoff(
     generations: f64,
 ) -> clues_status {
     set(context, |context| {
-        finite(generations, "cutoff").map(|g| context.model.cutoff = (g != 0.0).then_some(g))
+        finite(generations, "cutoff")
+            .map(|g| context.job.model.cutoff = (g != 0.0).then_some(Time::Generations(g)))
     })
 }
 
@@ -193,8 +188,10 @@ unsafe extern "C" fn clues_context_set_breaks(
 ) -> clues_status {
     set(context, |context| {
         let breaks = unsafe { array(breaks, count, "breaks") }?;
-        context.model.breaks =
-            breaks.iter().map(|&at| finite(at, "breaks")).collect::<Result<_>>()?;
+        context.job.model.breaks = breaks
+            .iter()
+            .map(|&at| finite(at, "breaks").map(Time::Generations))
+            .collect::<Result<_>>()?;
         Ok(())
     })
 }
@@ -206,7 +203,7 @@ extern "C" fn clues_context_set_dominance(
     h: f64,
 ) -> clues_status {
     set(context, |context| {
-        finite(h, "dominance").map(|h| context.model.dominance = Setting::Fixed(h))
+        finite(h, "dominance").map(|h| context.job.model.dominance = Setting::Fixed(h))
     })
 }
 
@@ -215,7 +212,7 @@ extern "C" fn clues_context_set_dominance(
 #[unsafe(no_mangle)]
 extern "C" fn clues_context_fit_dominance(context: Option<&mut clues_context>) -> clues_status {
     set(context, |context| {
-        context.model.dominance = Setting::Fitted;
+        context.job.model.dominance = Setting::Fitted;
         Ok(())
     })
 }
@@ -228,7 +225,7 @@ extern "C" fn clues_context_set_onset(
 ) -> clues_status {
     set(context, |context| {
         require!(generations > 0.0, "onset", "must be above 0 generations, not {generations}");
-        context.model.onset = Setting::Fixed(generations);
+        context.job.model.onset = Onset::At(Time::Generations(generations));
         Ok(())
     })
 }
@@ -237,7 +234,7 @@ extern "C" fn clues_context_set_onset(
 #[unsafe(no_mangle)]
 extern "C" fn clues_context_fit_onset(context: Option<&mut clues_context>) -> clues_status {
     set(context, |context| {
-        context.model.onset = Setting::Fitted;
+        context.job.model.onset = Onset::Fitted;
         Ok(())
     })
 }
@@ -250,7 +247,7 @@ extern "C" fn clues_context_set_simulations(
     seed: u64,
 ) -> clues_status {
     set(context, |context| {
-        context.simulations = (count, seed);
+        (context.job.simulations, context.job.seed) = (count, Some(seed));
         Ok(())
     })
 }
@@ -269,13 +266,16 @@ extern "C" fn clues_context_set_progress(
     })
 }
 
-/// Sets the largest |s| that an estimate considers.
+/// Sets the largest |s| that an estimate considers. Until it is set, the bound is 0.1, and widens
+/// while the likelihood is clearly rising there.
 #[unsafe(no_mangle)]
 extern "C" fn clues_context_set_s_max(
     context: Option<&mut clues_context>,
     s_max: f64,
 ) -> clues_status {
-    set(context, |context| finite(s_max, "s_max").map(|s_max| context.model.s_max = s_max))
+    set(context, |context| {
+        finite(s_max, "s_max").map(|s_max| context.job.model.s_max = Some(s_max))
+    })
 }
 
 /// Adds a tree of modern leaves, from the times of its coalescences among derived lineages and
@@ -337,7 +337,7 @@ unsafe extern "C" fn clues_context_add_dated_tree(
             .into_iter()
             .zip(times)
             .flat_map(|(kind, times)| times.iter().map(move |&time| Event { time, kind }));
-        GeneTree::new(events).map(|tree| context.evidence.trees.push(tree))
+        GeneTree::new(events).map(|tree| context.job.site.evidence.trees.push(tree))
     })
 }
 
@@ -386,7 +386,7 @@ unsafe extern "C" fn clues_context_add_uncertain_samples(
         };
         let samples: Vec<_> =
             ages.iter().zip(rows).enumerate().map(sample).collect::<Result<_>>()?;
-        context.evidence.samples.extend(samples);
+        context.job.site.evidence.samples.extend(samples);
         Ok(())
     })
 }
@@ -395,7 +395,7 @@ unsafe extern "C" fn clues_context_add_uncertain_samples(
 #[unsafe(no_mangle)]
 extern "C" fn clues_context_clear_evidence(context: Option<&mut clues_context>) -> clues_status {
     set(context, |context| {
-        context.replace_evidence(Site::default());
+        context.job.site = Site::default();
         Ok(())
     })
 }
@@ -408,7 +408,7 @@ unsafe extern "C" fn clues_context_read_times(
 ) -> clues_status {
     set(context, |context| {
         formats::read_times(unsafe { file(path) }?, &context.runtime)
-            .map(|trees| context.evidence.trees.extend(trees))
+            .map(|trees| context.job.site.evidence.trees.extend(trees))
     })
 }
 
@@ -419,8 +419,9 @@ unsafe extern "C" fn clues_context_write_times(
     path: *const c_char,
 ) -> clues_status {
     guard(|| {
+        let job = &given(context, "context")?.job;
         let (trees, mut outputs) =
-            (&given(context, "context")?.evidence.trees, formats::Outputs::default());
+            (&job.site.evidence.trees, formats::Outputs::sparing(job.spared.clone()));
         formats::stage_times(&mut outputs, unsafe { file(path) }?.to_owned(), trees)?;
         Ok(outputs.commit()?)
     })
@@ -439,7 +440,7 @@ unsafe extern "C" fn clues_context_read_samples(
     };
     set(context, |context| {
         formats::read_samples(unsafe { file(path) }?, options)
-            .map(|samples| context.evidence.samples.extend(samples))
+            .map(|samples| context.job.site.evidence.samples.extend(samples))
     })
 }
 
@@ -452,6 +453,8 @@ unsafe extern "C" fn clues_context_read_coal(
 ) -> clues_status {
     set(context, |context| {
         let (path, group) = unsafe { (file(path)?, string(group, "group")?) };
-        formats::read_coal(path, group).map(|sizes| context.resize(sizes))
+        context.resize(formats::read_coal(path, group)?);
+        context.job.spared.push(path.to_owned());
+        Ok(())
     })
 }

@@ -6,17 +6,18 @@ use libc::c_char;
 
 use super::boundary::{
     CLUES_ERROR_UNDEFINED, Failure, Out, array, c_string, clues_status, given, guard, handle,
-    string,
 };
 use super::context::clues_context;
 use super::table::clues_table;
-use crate::{Candidate, Error, Fit, Status, formats};
+use crate::api::infer::tables;
+use crate::api::{Infer, Report};
+use crate::{Candidate, Error, Fit, Status};
 
 /// An estimate, with its test and diagnostics. It does not depend on its context.
 pub struct clues_fit {
     fit: Fit,
     summary: CString,
-    names: Vec<String>,
+    report: Report,
     candidate: Candidate,
 }
 
@@ -33,6 +34,10 @@ pub const CLUES_STATUS_UNIDENTIFIED: clues_fit_status = 3;
 pub const CLUES_STATUS_AT_BOUND: clues_fit_status = 4;
 /// A few of the trees carry nearly all the weight.
 pub const CLUES_STATUS_FEW_TREES: clues_fit_status = 5;
+/// The ancient samples lie further from the fitted trajectory than chance allows.
+pub const CLUES_STATUS_POOR_FIT: clues_fit_status = 6;
+/// No ancient sample has a read or a genotype, so there is no estimate and no test.
+pub const CLUES_STATUS_NO_DATA: clues_fit_status = 7;
 
 /// A number that `clues_fit_get` gives.
 pub type clues_fit_field = i32;
@@ -69,6 +74,10 @@ pub const CLUES_FIT_PARETO_K: clues_fit_field = 15;
 pub const CLUES_FIT_PARAMETERS: clues_fit_field = 16;
 pub const CLUES_FIT_DOMINANCE: clues_fit_field = 17;
 pub const CLUES_FIT_ONSET: clues_fit_field = 18;
+/// The p-value of the posterior predictive check of the ancient samples.
+pub const CLUES_FIT_P_FIT: clues_fit_field = 19;
+/// The bound on |s| that the search ended with.
+pub const CLUES_FIT_S_MAX: clues_fit_field = 20;
 
 /// A number that `clues_fit_get_epoch` gives.
 pub type clues_epoch_field = i32;
@@ -76,7 +85,7 @@ pub type clues_epoch_field = i32;
 /// The selection coefficient of the derived allele.
 pub const CLUES_EPOCH_S: clues_epoch_field = 100;
 pub const CLUES_EPOCH_SE: clues_epoch_field = 101;
-/// The lower end of the 95% profile interval.
+/// The lower end of the 95% interval, which includes any Monte Carlo error.
 pub const CLUES_EPOCH_LOWER: clues_epoch_field = 102;
 pub const CLUES_EPOCH_UPPER: clues_epoch_field = 103;
 /// The epoch's youngest generation.
@@ -95,6 +104,9 @@ pub const CLUES_EPOCH_MC_LOWER: clues_epoch_field = 110;
 pub const CLUES_EPOCH_MC_UPPER: clues_epoch_field = 111;
 /// An estimate of s with less of the bias from too few trees.
 pub const CLUES_EPOCH_CORRECTED: clues_epoch_field = 112;
+/// The lower end of the 95% profile interval, without Monte Carlo error.
+pub const CLUES_EPOCH_PROFILE_LOWER: clues_epoch_field = 113;
+pub const CLUES_EPOCH_PROFILE_UPPER: clues_epoch_field = 114;
 
 /// The log-likelihood, up to a constant, with one of the `count` values in `s` for each parameter.
 #[unsafe(no_mangle)]
@@ -119,20 +131,17 @@ unsafe extern "C" fn clues_estimate(
 ) -> clues_status {
     guard(|| {
         let out = unsafe { Out::one(fit, "fit") }?;
-        let context = given(context, "context")?;
-        let (simulations, seed) = context.simulations;
-        let (fit, names, candidate) = context.run(|locus| {
-            let fit = locus.fit_with_simulations(simulations, seed)?;
+        out.set(handle(given(context, "context")?.run_with(|job, locus, site| {
+            let fit = job.fit(locus)?;
             let simulated = fit.simulated.map(|test| test.p_value);
             let candidate = locus.candidate(fit.log_likelihood, fit.log_lr, simulated);
-            Ok((fit, locus.parameter_names(), candidate))
-        })?;
-        let summary = c_string(&format!("{fit}{}", context.site));
-        out.set(handle(clues_fit { fit, summary, names, candidate }))
+            let report = Infer::report(locus, site, &fit);
+            Ok(clues_fit { summary: c_string(&report.summary), fit, report, candidate })
+        })?))
     })
 }
 
-/// Each parameter's profile interval at a level such as 0.99. Both arrays have `count` elements.
+/// Each parameter's interval at a level such as 0.99, with any Monte Carlo error. Both arrays have `count` elements.
 #[unsafe(no_mangle)]
 unsafe extern "C" fn clues_intervals(
     context: Option<&mut clues_context>,
@@ -179,10 +188,9 @@ unsafe extern "C" fn clues_surface(
 ) -> clues_status {
     guard(|| {
         let out = unsafe { Out::one(table, "table") }?;
-        let surface = |locus: &crate::Locus| {
-            Ok(formats::surface_table(&locus.parameter_names(), &locus.landscape(points)?))
-        };
-        out.set(clues_table::handle(given(context, "context")?.run(surface)?))
+        out.set(clues_table::handle(
+            given(context, "context")?.run(|locus| tables::surface(locus, points))?,
+        ))
     })
 }
 
@@ -198,7 +206,7 @@ unsafe extern "C" fn clues_compare(
         let candidates =
             fits.iter().map(|&fit| given(fit, "fits").map(|fit| fit.candidate.clone()));
         let rows = crate::compare(&candidates.collect::<crate::Result<Vec<_>>>()?)?;
-        out.set(clues_table::handle(formats::comparison_table(&rows)))
+        out.set(clues_table::handle(tables::comparison(&rows)))
     })
 }
 
@@ -209,17 +217,7 @@ unsafe extern "C" fn clues_fit_get_table(
     name: *const c_char,
     table: *mut *mut clues_table,
 ) -> clues_status {
-    guard(|| {
-        let (clues_fit { fit, names, .. }, out) =
-            (given(fit, "fit")?, unsafe { Out::one(table, "table") }?);
-        out.set(clues_table::handle(match given(unsafe { string(name, "name") }?, "name")? {
-            "estimates" => formats::estimates_table(names, fit),
-            "test" => formats::test_table(fit),
-            name => {
-                Err(Error::argument("name", format!("must be estimates or test, not {name:?}")))?
-            }
-        }))
-    })
+    guard(|| unsafe { clues_table::of(&given(fit, "fit")?.report, name, table) })
 }
 
 #[unsafe(no_mangle)]
@@ -239,6 +237,8 @@ unsafe extern "C" fn clues_fit_get_status(
             Status::NotConverged => CLUES_STATUS_NOT_CONVERGED,
             Status::Unidentified => CLUES_STATUS_UNIDENTIFIED,
             Status::AtBound => CLUES_STATUS_AT_BOUND,
+            Status::PoorFit => CLUES_STATUS_POOR_FIT,
+            Status::NoData => CLUES_STATUS_NO_DATA,
             Status::FewTrees => CLUES_STATUS_FEW_TREES,
         })
     })
@@ -289,6 +289,10 @@ unsafe extern "C" fn clues_fit_get(
             CLUES_FIT_P_SIMULATED => defined(fit.simulated, "there were no simulations")?.p_value,
             CLUES_FIT_LOG_LR_ERROR => defined(diagnostics.log_lr_error, ONE_TREE)?,
             CLUES_FIT_PARETO_K => defined(diagnostics.pareto_k, "that needs 25 trees that differ")?,
+            CLUES_FIT_P_FIT => {
+                defined(diagnostics.log_p_fit, "that needs ancient samples that vary")?.exp()
+            }
+            CLUES_FIT_S_MAX => fit.s_max,
             CLUES_FIT_PARAMETERS => fit.estimates().count() as f64,
             CLUES_FIT_DOMINANCE => defined(fit.dominance, "it is not fitted")?.value,
             CLUES_FIT_ONSET => defined(fit.onset, "it is not fitted")?.value,
@@ -326,23 +330,26 @@ unsafe extern "C" fn clues_fit_get_epoch(
         let beyond =
             || Error::argument("epoch", format!("must be below {}, not {epoch}", fit.epochs.len()));
         let epoch = fit.epochs.get(epoch).ok_or_else(beyond)?;
+        let sampled = epoch.s.monte_carlo.map(|_| epoch.s.interval);
+        let varies =
+            |value: f64| defined((!fit.diagnostics.monomorphic).then_some(value), MONOMORPHIC);
         unsafe { Out::one(value, "value") }?.set(match field {
-            CLUES_EPOCH_S => {
-                defined((!fit.diagnostics.monomorphic).then_some(epoch.s.value), MONOMORPHIC)?
-            }
+            CLUES_EPOCH_S => varies(epoch.s.value)?,
             CLUES_EPOCH_SE => {
                 defined(epoch.s.se, "the likelihood does not curve down in this epoch")?
             }
-            CLUES_EPOCH_LOWER => epoch.s.interval.lower,
-            CLUES_EPOCH_UPPER => epoch.s.interval.upper,
+            CLUES_EPOCH_LOWER => varies(epoch.s.interval.lower)?,
+            CLUES_EPOCH_UPPER => varies(epoch.s.interval.upper)?,
             CLUES_EPOCH_START => epoch.generations.start as f64,
             CLUES_EPOCH_END => epoch.generations.end as f64,
             CLUES_EPOCH_AT_BOUND => epoch.s.at_bound.into(),
             CLUES_EPOCH_UNIDENTIFIED => epoch.unidentified.into(),
             CLUES_EPOCH_P_VALUE => defined(epoch.test, UNTESTED)?.log_p.exp(),
             CLUES_EPOCH_MC_ERROR => defined(epoch.s.monte_carlo, ONE_TREE)?.error,
-            CLUES_EPOCH_MC_LOWER => defined(epoch.s.monte_carlo, ONE_TREE)?.interval.lower,
-            CLUES_EPOCH_MC_UPPER => defined(epoch.s.monte_carlo, ONE_TREE)?.interval.upper,
+            CLUES_EPOCH_MC_LOWER => defined(sampled, ONE_TREE)?.lower,
+            CLUES_EPOCH_MC_UPPER => defined(sampled, ONE_TREE)?.upper,
+            CLUES_EPOCH_PROFILE_LOWER => varies(epoch.s.profile_interval.lower)?,
+            CLUES_EPOCH_PROFILE_UPPER => varies(epoch.s.profile_interval.upper)?,
             CLUES_EPOCH_CORRECTED => defined(epoch.s.monte_carlo, ONE_TREE)?.corrected,
             _ => Err(Error::argument("field", format!("{field} is not a CLUES_EPOCH_ field")))?,
         })

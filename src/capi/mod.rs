@@ -8,6 +8,7 @@
 mod boundary;
 mod context;
 mod fit;
+mod job;
 mod posterior;
 mod series;
 mod simulation;

@@ -2,6 +2,8 @@
 
 use super::boundary::{Out, array, clues_status, given, guard, handle};
 use super::context::clues_context;
+use super::table::clues_table;
+use crate::api::infer::tables;
 use crate::{Averaging, Posterior};
 
 /// The derived allele's frequency in each generation, from 0 to the cutoff. It does not depend
@@ -100,6 +102,20 @@ unsafe extern "C" fn clues_posterior_get_quantile(
     guard(|| {
         let out = unsafe { Out::array(quantile, generations, "quantile") }?;
         out.fill(given(posterior, "posterior")?.0.quantile(probability)?)
+    })
+}
+
+/// Makes a table of the allele's age in generations: its "median", the "lower" and "upper" ends of its
+/// 95% interval, which are missing beyond the "cutoff", and the chance "p_older" that it lies there.
+#[unsafe(no_mangle)]
+unsafe extern "C" fn clues_posterior_get_age(
+    posterior: Option<&clues_posterior>,
+    table: *mut *mut clues_table,
+) -> clues_status {
+    guard(|| {
+        let (posterior, out) =
+            (given(posterior, "posterior")?, unsafe { Out::one(table, "table") }?);
+        out.set(clues_table::handle(tables::age(&posterior.0, None)))
     })
 }
 

@@ -5,42 +5,34 @@ use std::ffi::{CString, c_void};
 use libc::c_char;
 
 use super::boundary::{
-    Out, array, c_string, clues_progress, clues_status, given, guard, handle, relay, string,
+    Out, array, c_string, clues_progress, clues_status, given, guard, handle, option, relay, string,
 };
 use super::table::clues_table;
+use crate::api::series::{report, tables};
+use crate::api::{Options, Report, SeriesJob};
 use crate::error::require;
-use crate::series::{Analysis, Diffusion};
-use crate::source::SeriesJob;
-use crate::{Error, Result, Runtime, Series, Variant, formats};
+use crate::series::Diffusion;
+use crate::{Error, Result, Runtime, Variant};
 
 /// A time-series analysis: its options, its counts and, once fitted, its results.
 #[derive(Default)]
 pub struct clues_series {
-    job: SeriesJob,
-    pub(super) series: Series,
+    pub(super) job: SeriesJob,
     runtime: Runtime,
     /// Kept until the set-up changes.
     diffusion: Option<Diffusion>,
-    fitted: Option<(Analysis, CString)>,
+    fitted: Option<(Report, CString)>,
 }
 
 impl clues_series {
     fn diffusion(&mut self) -> Result<&mut Diffusion> {
-        let diffusion = match self.diffusion.take() {
-            Some(diffusion) => diffusion,
-            None => self.job.open(
-                (!self.series.samplings.is_empty()).then(|| self.series.clone()),
-                &self.runtime,
-            )?,
-        };
+        let diffusion = self.diffusion.take().map_or_else(|| self.job.open(&self.runtime), Ok)?;
         Ok(self.diffusion.insert(diffusion))
     }
 
-    fn fitted(&self) -> Result<(&Diffusion, &(Analysis, CString))> {
-        self.diffusion
-            .as_ref()
-            .zip(self.fitted.as_ref())
-            .ok_or_else(|| Error::argument("series", "has no results: call clues_series_fit first"))
+    fn fitted(&self) -> Result<&(Report, CString)> {
+        let unfitted = || Error::argument("series", "has no results: call clues_series_fit first");
+        self.fitted.as_ref().ok_or_else(unfitted)
     }
 }
 
@@ -77,11 +69,9 @@ unsafe extern "C" fn clues_series_set(
     value: *const c_char,
 ) -> clues_status {
     set(series, |series| {
-        let (name, value, mut job) =
-            unsafe { (string(name, "name")?, string(value, "value")?, series.job.clone()) };
-        job.set(given(name, "name")?, given(value, "value")?)?;
-        series.job = job;
-        Ok(())
+        let (name, value) = unsafe { option(name, value) }?;
+        require!(name != "out", "out", "is for a job; write these tables with clues_table_write");
+        series.job.set(name, value).map(drop)
     })
 }
 
@@ -107,6 +97,7 @@ unsafe extern "C" fn clues_series_add_sample(
         require!(pool <= crate::limits::POOL, "pool", "must be at most {}", crate::limits::POOL);
         let population = given(unsafe { string(population, "population") }?, "population")?;
         series
+            .job
             .series
             .add_sampling(population, generation.into(), (pool > 0).then_some(pool))
             .map(drop)
@@ -134,7 +125,7 @@ unsafe extern "C" fn clues_series_add_locus(
         };
         let variant =
             Variant { chrom: given(chrom, "chrom")?.to_owned(), position, ..Variant::default() };
-        series.series.add_locus(
+        series.job.series.add_locus(
             variant,
             &counts.iter().zip(totals).map(|(&count, &total)| [count, total]).collect::<Vec<_>>(),
             Vec::new(),
@@ -154,9 +145,10 @@ unsafe extern "C" fn clues_series_fit(
         if series.fitted.is_none() {
             let diffusion = series.diffusion()?;
             let analysis = diffusion.analyse(unsafe { relay(progress, data) })?;
-            diffusion.adopt(&analysis)?;
-            let summary = c_string(&diffusion.summary(&analysis));
-            series.fitted = Some((analysis, summary));
+            let report = report(diffusion, &analysis);
+            diffusion.adopt(&analysis.fitted)?;
+            let summary = c_string(&report.summary);
+            series.fitted = Some((report, summary));
         }
         Ok(())
     })
@@ -169,8 +161,7 @@ unsafe extern "C" fn clues_series_get_summary(
     summary: *mut *const c_char,
 ) -> clues_status {
     guard(|| {
-        unsafe { Out::one(summary, "summary") }?
-            .set(given(series, "series")?.fitted()?.1.1.as_ptr())
+        unsafe { Out::one(summary, "summary") }?.set(given(series, "series")?.fitted()?.1.as_ptr())
     })
 }
 
@@ -181,12 +172,7 @@ unsafe extern "C" fn clues_series_get_table(
     name: *const c_char,
     table: *mut *mut clues_table,
 ) -> clues_status {
-    guard(|| {
-        let (name, out) =
-            unsafe { (given(string(name, "name")?, "name")?, Out::one(table, "table")?) };
-        let (diffusion, (analysis, _)) = given(series, "series")?.fitted()?;
-        out.set(clues_table::handle(formats::series_table(name, diffusion.series(), analysis)?))
-    })
+    guard(|| unsafe { clues_table::of(&given(series, "series")?.fitted()?.0, name, table) })
 }
 
 /// The log-likelihood of a locus, numbered from 0 in the input's order. `s` has one value, or one for
@@ -218,6 +204,6 @@ unsafe extern "C" fn clues_series_trajectory(
         let (out, diffusion) =
             (unsafe { Out::one(table, "table") }?, given(series, "series")?.diffusion()?);
         let points = diffusion.trajectory(locus, level)?;
-        out.set(clues_table::handle(formats::trajectory_table(diffusion.series(), locus, &points)))
+        out.set(clues_table::handle(tables::trajectory(diffusion.series(), locus, &points)))
     })
 }

@@ -2,19 +2,21 @@
 
 use libc::c_char;
 
-use super::boundary::{Out, clues_status, given, guard, handle, string};
+use super::boundary::{Out, clues_status, given, guard, handle, option};
 use super::context::{self, clues_context};
 use super::series::{self, clues_series};
 use super::table::clues_table;
+use crate::api::simulate::report;
+use crate::api::{Options, Simulate, Time};
 use crate::error::require;
-use crate::simulate::{Simulated, Simulation};
+use crate::simulate::Simulated;
 use crate::source::Site;
-use crate::{Error, Result, Runtime, formats};
+use crate::{Error, Result, Runtime};
 
 /// A model and a design and, once it has run, the data from them.
 #[derive(Default)]
 pub struct clues_simulation {
-    options: Simulation,
+    options: Simulate,
     simulated: Option<Simulated>,
 }
 
@@ -44,10 +46,11 @@ unsafe extern "C" fn clues_simulation_set(
     value: *const c_char,
 ) -> clues_status {
     guard(|| {
-        let (name, value) = unsafe { (string(name, "name")?, string(value, "value")?) };
-        given(simulation, "simulation")?
-            .options
-            .set(given(name, "name")?, given(value, "value")?)?;
+        let (name, value) = unsafe { option(name, value) }?;
+        if ["out", "seed"].contains(&name) {
+            Err(Error::argument("option", format!("{name:?} is for a job")))?;
+        }
+        given(simulation, "simulation")?.options.set(name, value)?;
         Ok(())
     })
 }
@@ -57,7 +60,7 @@ unsafe extern "C" fn clues_simulation_set(
 extern "C" fn clues_simulate(simulation: Option<&mut clues_simulation>, seed: u64) -> clues_status {
     guard(|| {
         let simulation = given(simulation, "simulation")?;
-        simulation.simulated = Some(simulation.options.run(seed, &Runtime::default())?);
+        simulation.simulated = Some(simulation.options.simulate(seed, &Runtime::default())?);
         Ok(())
     })
 }
@@ -69,14 +72,11 @@ unsafe extern "C" fn clues_simulation_get_table(
     name: *const c_char,
     table: *mut *mut clues_table,
 ) -> clues_status {
-    guard(|| {
-        let (name, out) =
-            unsafe { (given(string(name, "name")?, "name")?, Out::one(table, "table")?) };
-        out.set(clues_table::handle(formats::simulated_table(name, data(simulation)?)?))
-    })
+    guard(|| unsafe { clues_table::of(&report(data(simulation)?), name, table) })
 }
 
-/// Replaces the context's evidence, sizes, cutoff and present frequency with a simulated locus's.
+/// Replaces the context's evidence, sizes and cutoff with a simulated locus's. The true present
+/// frequency is not among what a study observes: set it if yours would know it.
 #[unsafe(no_mangle)]
 extern "C" fn clues_context_use_simulation(
     context: Option<&mut clues_context>,
@@ -86,9 +86,9 @@ extern "C" fn clues_context_use_simulation(
         let Simulated { model: Some(model), evidence, .. } = data(simulation)? else {
             return Err(Error::argument("simulation", "is of a time series, not of one locus"));
         };
-        context.replace_evidence(Site { evidence: evidence.clone(), ..Site::default() });
-        (context.model.sizes, context.sized) = (model.sizes.clone(), true);
-        (context.model.cutoff, context.model.frequency) = (model.cutoff, model.frequency);
+        context.job.site = Site { evidence: evidence.clone(), ..Site::default() };
+        context.resize(model.sizes.clone());
+        context.job.model.cutoff = model.cutoff.map(Time::Generations);
         Ok(())
     })
 }
@@ -102,7 +102,7 @@ extern "C" fn clues_series_use_simulation(
     series::set(series, |series| {
         let simulated = data(simulation)?;
         require!(simulated.model.is_none(), "simulation", "is of one locus, not of a time series");
-        series.series = simulated.series.clone();
+        series.job.series = simulated.series.clone();
         Ok(())
     })
 }

@@ -5,19 +5,18 @@ use std::ffi::c_void;
 use libc::c_char;
 
 use super::boundary::{
-    Out, array, clues_progress, clues_status, file, given, guard, handle, relay, string,
+    Out, array, clues_progress, clues_status, file, given, guard, handle, option, relay, string,
 };
 use super::context::{clues_context, set};
 use super::table::clues_table;
+use crate::api::ScanJob;
+use crate::error::require;
 use crate::scan::{self, Scan};
-use crate::source::Source;
 
 /// Which files of trees and genotypes to read, and how.
 #[derive(Default)]
 pub struct clues_source {
-    source: Source,
-    /// The options as they were set, which must be the same for a scan to resume.
-    settings: String,
+    job: ScanJob,
 }
 
 #[unsafe(no_mangle)]
@@ -39,11 +38,8 @@ unsafe extern "C" fn clues_source_set(
     value: *const c_char,
 ) -> clues_status {
     guard(|| {
-        let (name, value) = unsafe { (string(name, "name")?, string(value, "value")?) };
-        let (source, name, value) =
-            (given(source, "source")?, given(name, "name")?, given(value, "value")?);
-        source.source.set(name, value)?;
-        source.settings += &format!("{name} {value}, ");
+        let (name, value) = unsafe { option(name, value) }?;
+        given(source, "source")?.job.set_source(name, value)?;
         Ok(())
     })
 }
@@ -58,9 +54,10 @@ unsafe extern "C" fn clues_context_read_site(
 ) -> clues_status {
     set(context, |context| {
         given(source, "source")?
+            .job
             .source
             .site(unsafe { string(position, "position") }?)
-            .map(|site| context.replace_evidence(site))
+            .map(|site| context.job.site = site)
     })
 }
 
@@ -109,12 +106,13 @@ unsafe extern "C" fn clues_scan_write(
         let (context, source) = (given(context, "context")?, given(source, "source")?);
         let (path, mut report) = unsafe { (file(path)?, relay(progress, data)) };
         scan(context, source)?
-            .write(path, &source.settings, &context.runtime, |progress| report(progress.share))?;
+            .write(path, false, &context.runtime, |progress| report(progress.share))?;
         Ok(())
     })
 }
 
-/// Joins the files of `count` scans of separate regions into that of a whole run.
+/// Joins the files of `count` scans of separate regions into that of a whole run. Their models
+/// must be the same. Its column "region" shows any gaps.
 #[unsafe(no_mangle)]
 unsafe extern "C" fn clues_merge(
     shards: *const *const c_char,
@@ -125,12 +123,18 @@ unsafe extern "C" fn clues_merge(
         let shards = unsafe { array(shards, count, "shards") }?
             .iter()
             .map(|&shard| unsafe { file(shard) }.map(Into::into));
-        Ok(scan::merge(&shards.collect::<crate::Result<Vec<_>>>()?, unsafe { file(path) }?)?)
+        scan::merge(&shards.collect::<crate::Result<Vec<_>>>()?, unsafe { file(path) }?)?;
+        Ok(())
     })
 }
 
 fn scan(context: &clues_context, source: &clues_source) -> crate::Result<Scan> {
-    let mut scan = Scan::new(source.source.clone(), context.model()?.clone());
-    scan.curve_points = context.curve_points;
+    let clues_context { job: locus, curve_points, .. } = context;
+    require!(locus.simulations == 0, "simulations", "are for one locus, not for a scan");
+    let mut job = source.job.clone();
+    (job.model, job.curve_points) = (locus.model.clone(), *curve_points);
+    let mut scan = job.scan()?;
+    scan.model.frequency = locus.frequency;
+    scan.spared.extend_from_slice(&locus.spared);
     Ok(scan)
 }

@@ -2,8 +2,9 @@
 
 use libc::c_char;
 
-use super::boundary::{Out, clues_status, file, given, guard, handle, string};
+use super::boundary::{Failure, Out, clues_status, file, given, guard, handle, string};
 use crate::Error;
+use crate::api::Report;
 use crate::formats::{Column, Frame, Outputs};
 
 /// A table of results. It does not depend on what made it.
@@ -13,6 +14,17 @@ pub struct clues_table {
 }
 
 impl clues_table {
+    /// Gives out the report's table of this name.
+    pub(super) unsafe fn of(
+        report: &Report,
+        name: *const c_char,
+        table: *mut *mut Self,
+    ) -> Result<(), Failure> {
+        let (name, out) =
+            unsafe { (given(string(name, "name")?, "name")?, Out::one(table, "table")?) };
+        out.set(Self::handle(report.table(name)?.clone()))
+    }
+
     pub(super) fn handle(frame: Frame) -> *mut Self {
         handle(Self {
             names: frame

@@ -45,6 +45,14 @@ impl PresentFrequency {
         Ok(self)
     }
 
+    /// The frequency, or its mean given the count and a uniform prior.
+    pub(crate) fn posterior_mean(self) -> Option<f64> {
+        match self {
+            Self::Count { derived, total } => Some((derived as f64 + 1.0) / (total as f64 + 2.0)),
+            _ => self.estimate(),
+        }
+    }
+
     /// The frequency, or the count's proportion.
     pub fn estimate(self) -> Option<f64> {
         match self {
@@ -66,6 +74,7 @@ impl FromStr for PresentFrequency {
         };
         let parsed = match text.split_once('/') {
             Some(parts) => count(parts),
+            None if text.trim() == "unknown" => Some(Self::Unknown),
             None => text.trim().parse().ok().map(Self::Known),
         };
         let problem =

@@ -1,5 +1,7 @@
 use std::fmt;
 
+use crate::{Error, Result};
+
 /// A site and its two alleles. What a file does not say is empty.
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Variant {
@@ -15,6 +17,32 @@ pub struct Variant {
 impl Variant {
     pub fn named_allele(&self) -> Option<String> {
         Some(self.allele.clone()).filter(|allele| !allele.is_empty())
+    }
+
+    /// Whether another record of this site counts the other allele. This takes any allele that it lacks.
+    pub(crate) fn align(&mut self, other: &Self) -> Result<bool> {
+        let fit = |own: &String, given: &String| {
+            own.is_empty() || given.is_empty() || own.eq_ignore_ascii_case(given)
+        };
+        for (is_swapped, given) in [
+            (false, [&other.allele, &other.other_allele]),
+            (true, [&other.other_allele, &other.allele]),
+        ] {
+            if fit(&self.allele, given[0]) && fit(&self.other_allele, given[1]) {
+                for (own, given) in
+                    [&mut self.allele, &mut self.other_allele].into_iter().zip(given)
+                {
+                    if own.is_empty() {
+                        own.clone_from(given);
+                    }
+                }
+                return Ok(is_swapped);
+            }
+        }
+        Err(Error::Evidence(format!(
+            "the inputs have different alleles: {}, {}; and {}, {}",
+            self.allele, self.other_allele, other.allele, other.other_allele
+        )))
     }
 
     pub(crate) fn swap_alleles(&mut self) {

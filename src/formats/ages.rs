@@ -90,11 +90,6 @@ impl AgeOptions {
         Table::read(path, is_header, is_data)
     }
 
-    /// Whether a generation time has anything to convert in this table.
-    pub(crate) fn converts(&self, table: &Table) -> Result<bool> {
-        Ok(self.columns(table)?.1.has_years(table))
-    }
-
     fn ages_in(&self, header: &[String]) -> Option<usize> {
         match &self.age_column {
             Some(name) => find(header, Some(name), &[]),

@@ -4,6 +4,9 @@ use std::borrow::Borrow;
 use std::io::{self, Write};
 use std::sync::LazyLock;
 
+/// A spreadsheet would run text that starts with one of these.
+const FORMULA: [char; 4] = ['=', '+', '-', '@'];
+
 #[derive(Clone, Debug)]
 pub enum Cell {
     /// Empty if missing.
@@ -13,8 +16,11 @@ pub enum Cell {
     Probability(Option<f64>),
 }
 
+#[derive(Clone)]
 pub enum Column {
-    /// NaN where a value is missing.
+    /// Written to seven digits. NaN where a value is missing.
+    Estimates(Vec<f64>),
+    /// The same, written whole.
     Numbers(Vec<f64>),
     /// The same, as log10.
     Probabilities(Vec<f64>),
@@ -38,6 +44,12 @@ impl Column {
             | (Self::Probabilities(values), Cell::Probability(value)) => {
                 values.push(value.unwrap_or(f64::NAN))
             }
+            // A run of equal texts is held once.
+            (Self::Texts(all, starts), Cell::Text(text))
+                if starts.last().is_some_and(|&last| all[last..all.len() - 1] == text) =>
+            {
+                starts.push(starts[starts.len() - 1])
+            }
             (Self::Texts(all, starts), Cell::Text(text)) => {
                 starts.push(all.len());
                 all.extend(text.chars().filter(|&c| c != '\0').chain(['\0']));
@@ -49,7 +61,7 @@ impl Column {
     /// The plain numbers, unless it is text.
     pub fn numbers(&self) -> Option<Vec<f64>> {
         match self {
-            Self::Numbers(values) => Some(values.clone()),
+            Self::Estimates(values) | Self::Numbers(values) => Some(values.clone()),
             Self::Probabilities(logs) => {
                 Some(logs.iter().map(|&log10| 10f64.powf(log10)).collect())
             }
@@ -60,12 +72,15 @@ impl Column {
     /// A row's text, which a zero byte follows in memory; none for numbers or past the end.
     pub fn text(&self, row: usize) -> Option<&str> {
         let Self::Texts(all, starts) = self else { return None };
-        all[*starts.get(row)?..].split('\0').next()
+        let start = *starts.get(row)?;
+        let end = starts[row..].get(1).filter(|&&next| next > start).copied();
+        end.map_or_else(|| all[start..].split('\0').next(), |end| all.get(start..end - 1))
     }
 
     fn cell(&self, row: usize) -> Cell {
         let present = |values: &[f64]| Some(values[row]).filter(|value| !value.is_nan());
         match self {
+            Self::Estimates(values) => Cell::Number(present(values).map(rounded)),
             Self::Numbers(values) => Cell::Number(present(values)),
             Self::Probabilities(logs) => Cell::Probability(present(logs)),
             Self::Texts(..) => Cell::Text(self.text(row).unwrap_or_default().to_owned()),
@@ -73,7 +88,7 @@ impl Column {
     }
 }
 
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub struct Frame {
     pub columns: Vec<(String, Column)>,
 }
@@ -81,13 +96,42 @@ pub struct Frame {
 impl Frame {
     pub fn rows(&self) -> usize {
         self.columns.first().map_or(0, |(_, column)| match column {
-            Column::Numbers(values) | Column::Probabilities(values) => values.len(),
+            Column::Estimates(values) | Column::Numbers(values) | Column::Probabilities(values) => {
+                values.len()
+            }
             Column::Texts(_, starts) => starts.len(),
         })
     }
 
     pub fn column(&self, name: &str) -> Option<&Column> {
         self.columns.iter().find(|column| column.0 == name).map(|column| &column.1)
+    }
+
+    /// Empty where there is no such text.
+    pub fn text(&self, name: &str, row: usize) -> &str {
+        self.column(name).and_then(|column| column.text(row)).unwrap_or_default()
+    }
+
+    /// A table of these rows.
+    pub(crate) fn select(&self, rows: &[usize]) -> Self {
+        let selected = |(name, column): &(String, Column)| {
+            let mut part = match column {
+                Column::Texts(..) => Column::like(&Cell::Text(String::new())),
+                Column::Probabilities(_) => Column::Probabilities(Vec::new()),
+                _ => Column::Numbers(Vec::new()),
+            };
+            rows.iter().for_each(|&row| part.push(column.cell(row)));
+            (name.clone(), part)
+        };
+        Self { columns: self.columns.iter().map(selected).collect() }
+    }
+
+    /// Replaces a column, or adds it at the end.
+    pub fn set(&mut self, name: &str, column: Column) {
+        match self.columns.iter_mut().find(|column| column.0 == name) {
+            Some(known) => known.1 = column,
+            None => self.columns.push((name.to_owned(), column)),
+        }
     }
 
     pub fn write(&self, out: &mut dyn Write) -> io::Result<()> {
@@ -102,25 +146,19 @@ impl Frame {
         })
     }
 
-    pub(crate) fn texts<'a>(
-        &mut self,
-        name: &str,
-        texts: impl Iterator<Item = &'a str>,
-    ) -> &mut Self {
+    pub fn texts<'a>(&mut self, name: &str, texts: impl Iterator<Item = &'a str>) -> &mut Self {
         self.add(name, Cell::Text(String::new()), texts.map(|text| Cell::Text(text.to_owned())))
     }
 
-    /// Estimates, which are [`rounded`].
+    /// Estimates, which a file has [`rounded`].
     pub(crate) fn numbers(
         &mut self,
         name: &str,
         values: impl IntoIterator<Item = Option<f64>>,
     ) -> &mut Self {
-        self.add(
-            name,
-            Cell::Number(None),
-            values.into_iter().map(|value| Cell::Number(value.map(rounded))),
-        )
+        let values = values.into_iter().map(|value| value.unwrap_or(f64::NAN));
+        self.columns.push((name.to_owned(), Column::Estimates(values.collect())));
+        self
     }
 
     /// Positions and counts, which are not.
@@ -174,7 +212,7 @@ fn scaled(value: f64, power: i32) -> f64 {
     if step < 0 { value / factor } else { value * factor }
 }
 
-/// To seven significant digits: all that a table holds, in whichever front it is made.
+/// To seven significant digits: all that a table's file holds.
 pub fn rounded(value: f64) -> f64 {
     if !value.is_normal() {
         return if value.is_subnormal() { 0.0 } else { value + 0.0 };
@@ -200,6 +238,31 @@ pub fn spell(value: f64, out: &mut String) {
 }
 
 impl Cell {
+    /// A cell of this kind, from a table that [`write_row`] wrote. None if a number is unreadable.
+    pub(crate) fn read(&self, text: &str) -> Option<Self> {
+        let log10 = || {
+            let (mantissa, power) = text.split_once(['e', 'E']).unwrap_or((text, "0"));
+            Some(mantissa.parse::<f64>().ok()?.log10() + power.parse::<f64>().ok()?)
+        };
+        match self {
+            Self::Text(_) => Some(Self::Text(Self::unquoted(text))),
+            _ if text == "NA" => Some(self.clone()),
+            Self::Number(_) => text.parse().ok().map(|x| Self::Number(Some(x))),
+            Self::Probability(_) => log10().map(|log10| Self::Probability(Some(log10))),
+        }
+    }
+
+    /// The text that a table spells so.
+    pub(crate) fn unquoted(text: &str) -> String {
+        let inner = text.strip_prefix('"').and_then(|text| text.strip_suffix('"'));
+        let text = inner.map_or(text.to_owned(), |inner| inner.replace("\"\"", "\""));
+        match text.strip_prefix('\'') {
+            Some(formula) if formula.starts_with(FORMULA) => formula.to_owned(),
+            _ if text == "." => String::new(),
+            _ => text,
+        }
+    }
+
     /// Appends it as a tab-separated table has it.
     fn spell(&self, out: &mut String) {
         match self {
@@ -214,9 +277,7 @@ impl Cell {
             Self::Text(text) if text.is_empty() => out.push('.'),
             Self::Text(text) => {
                 let quote = text.contains('"').then_some('"');
-                // A spreadsheet would run what starts like a formula.
-                let guard =
-                    (text.len() > 1 && text.starts_with(['=', '+', '-', '@'])).then_some('\'');
+                let guard = (text.len() > 1 && text.starts_with(FORMULA)).then_some('\'');
                 out.extend(quote.into_iter().chain(guard));
                 for c in text.chars() {
                     out.extend((c == '"').then_some(c));

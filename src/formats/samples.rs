@@ -1,12 +1,13 @@
 //! Ancient samples: an age on each row, with likelihoods, a genotype or a count.
 
+use std::f64::consts::{E, LN_10};
 use std::io::{self, Write};
 use std::path::Path;
 
 use super::ages::{AgeColumn, age_column};
-use super::table::{Row, Table, is_placeholder, key};
+use super::table::{Given, Row, Table, is_placeholder, key};
 use super::text::number;
-use crate::{Result, Sample, limits};
+use crate::{Result, Sample, Variant, limits};
 
 /// How to read a table of samples.
 #[derive(Clone, Copy, Debug, Default)]
@@ -15,11 +16,25 @@ pub struct SampleOptions {
     pub ploidy: Option<usize>,
     /// Years in a generation. With it, ages are years, unless their column says `generations`.
     pub generation_time: Option<f64>,
-    /// Whether there is a cutoff to check the ages against. If not, those that look like years are refused.
-    pub has_cutoff: bool,
+    /// Ages that look like years are taken for generations only if a tenth of them lie within this.
+    pub cutoff: Option<f64>,
+}
+
+/// Samples, with what their table says of whose they are and of which allele.
+#[derive(Clone, Debug, Default)]
+pub struct LabelledSamples {
+    pub samples: Vec<Sample>,
+    /// One for each sample, or none.
+    pub names: Vec<String>,
+    /// Its `allele` is the one that the samples count, if the table names it.
+    pub variant: Variant,
 }
 
 pub fn read_samples(path: &Path, options: SampleOptions) -> Result<Vec<Sample>> {
+    Ok(read_labelled_samples(&Given::File(path.to_owned()), options)?.samples)
+}
+
+pub fn read_labelled_samples(given: &Given, options: SampleOptions) -> Result<LabelledSamples> {
     let is_header = |cells: &[String]| {
         cells.len() > 1 && age_column(cells).is_some() && !cells.iter().any(|cell| is_prose(cell))
     };
@@ -29,13 +44,40 @@ pub fn read_samples(path: &Path, options: SampleOptions) -> Result<Vec<Sample>> 
         values >= 2 && 4 * values >= cells.len()
             || cells.len() <= 4 && cells.first().as_ref().is_some_and(is_value)
     };
-    samples_from_table(&Table::read(path, is_header, is_data)?, options)
+    let table = match given {
+        Given::File(path) => &Table::read(path, is_header, is_data)?,
+        Given::Table(table) => table,
+    };
+    let [name, allele, other] = [&["sample", "sampleid", "id"][..], &["allele"], &["otherallele"]]
+        .map(|names| table.column(|name| names.contains(&name)));
+    let text = |row: &Row, column: Option<usize>| {
+        column
+            .filter(|&column| !row.is_missing(column))
+            .map_or(String::new(), |column| row.cell(column).into())
+    };
+    // Rows that were bound from two panels may count either allele.
+    let mut labelled = LabelledSamples::default();
+    for rows in samples_of(table, options)?.chunk_by(|a, b| a.0.line == b.0.line) {
+        let row = rows[0].0;
+        let own = Variant {
+            allele: text(row, allele),
+            other_allele: text(row, other),
+            ..Variant::default()
+        };
+        let is_swapped =
+            labelled.variant.align(&own).map_err(|error| table.error_at(row, error))?;
+        labelled
+            .samples
+            .extend(rows.iter().map(|row| if is_swapped { row.1.swapped() } else { row.1 }));
+        labelled.names.extend(rows.iter().filter(|_| name.is_some()).map(|_| text(row, name)));
+    }
+    Ok(labelled)
 }
 
 /// Reads the age, from its named column or else the first, and one of:
 /// a `genotype` of 0, 1 or 2 (with a `ploidy`, if not 2); `derived` alleles of a `total`;
 /// or likelihoods, ancestral first, as `l0`, `l1`, `l2` or as the columns after the age.
-pub fn samples_from_table(table: &Table, options: SampleOptions) -> Result<Vec<Sample>> {
+fn samples_of(table: &Table, options: SampleOptions) -> Result<Vec<(&Row, Sample)>> {
     if table.rows.is_empty() {
         return Err(table.error("has no rows"));
     }
@@ -46,8 +88,13 @@ pub fn samples_from_table(table: &Table, options: SampleOptions) -> Result<Vec<S
         );
     };
     let ages = AgeColumn::new(table, age, options.generation_time)?;
-    if !options.has_cutoff {
-        ages.refuse_years(table.rows.iter().filter_map(|row| ages.of(table, row).ok()))?;
+    let ancient =
+        || table.rows.iter().filter_map(|row| ages.of(table, row).ok()).filter(|&age| age > 0.0);
+    let within = ancient().filter(|&age| options.cutoff.is_some_and(|cutoff| age <= cutoff));
+    // With none within it, the locus has a better message.
+    let (within, all) = (within.count(), ancient().count());
+    if 10 * within < all && (within > 0 || options.cutoff.is_none()) {
+        ages.refuse_years(ancient())?;
     }
     let named = |names: &[&str]| table.column(|name| names.contains(&name));
     let count = named(&["derived", "count", "k"]).zip(named(&["total", "n"]));
@@ -67,7 +114,7 @@ pub fn samples_from_table(table: &Table, options: SampleOptions) -> Result<Vec<S
     match samples.iter().find(unexpected) {
         Some((row, sample)) if sample.ploidy() == 1 => Err(table.error_at(row, "a diploid needs an age and 3 likelihoods, but this row has 2; are these haplotypes?")),
         Some((row, _)) => Err(table.error_at(row, "a haplotype needs an age and 2 likelihoods, but this row has 3; are these diploid genotypes?")),
-        None => samples.into_iter().map(|(row, sample)| sample.with_age_sd(ages.sd_of(table, row)?)).collect(),
+        None => samples.into_iter().map(|(row, sample)| Ok((row, sample.with_age_sd(ages.sd_of(table, row)?)?))).collect(),
     }
 }
 
@@ -99,8 +146,11 @@ fn names_likelihood(name: &str) -> bool {
     let stem = name.trim_end_matches(|c: char| c.is_ascii_digit());
     let is_alleles = name.len() <= 2 && name.chars().all(|c| "abcdgt".contains(c));
     is_placeholder(name)
+        || name.contains("log10")
         || is_alleles
-        || stem != name && ["l", "ll", "gl", "gp", "p", "g", "lnl", "logl", "prob"].contains(&stem)
+        || stem != name
+            && ["l", "ll", "gl", "gp", "p", "g", "lnl", "logl", "prob", "pl", "log", "ln", "phred"]
+                .contains(&stem)
         || ["anc", "ref", "het", "hom", "der", "alt", "lik"]
             .iter()
             .any(|word| name.starts_with(word) || name.ends_with(word) || name.contains("lik"))
@@ -131,12 +181,12 @@ fn from_genotypes<'a>(
     called.collect()
 }
 
-fn from_counts(
-    table: &Table,
+fn from_counts<'a>(
+    table: &'a Table,
     ages: &AgeColumn,
     derived: usize,
     total: usize,
-) -> Result<Vec<Sample>> {
+) -> Result<Vec<(&'a Row, Sample)>> {
     let (mut samples, mut growth) = (Vec::new(), limits::Growth::default());
     for row in &table.rows {
         let (age, derived, total) =
@@ -151,11 +201,13 @@ fn from_counts(
                 table.error_at(row, format!("the totals add up to more than {}", limits::SAMPLES))
             );
         }
-        growth.add(total * size_of::<Sample>(), "these samples")?;
+        growth.add(3 * total * size_of::<Sample>(), "these samples")?;
         for (copies, count) in [(1, derived), (0, total - derived)] {
             let sample = Sample::called(age, copies, 1).map_err(|e| table.error_at(row, e))?;
-            samples
-                .extend(std::iter::repeat_n(sample.with_age_sd(ages.sd_of(table, row)?)?, count));
+            samples.extend(std::iter::repeat_n(
+                (row, sample.with_age_sd(ages.sd_of(table, row)?)?),
+                count,
+            ));
         }
     }
     Ok(samples)
@@ -176,20 +228,60 @@ fn from_likelihoods<'a>(table: &'a Table, ages: &AgeColumn) -> Result<Vec<(&'a R
     });
     let values: Vec<Vec<f64>> = values.collect::<Result<_>>()?;
 
-    let all = || values.iter().flatten();
-    let logs = all().any(|&x| x < 0.0);
-    if !logs && all().all(|x| x.fract() == 0.0) && all().any(|&x| x > 1.0) {
-        return Err(table.error(
-            "its values are whole numbers, like counts or phred scores. Give likelihoods or their natural logs, \
-             or name the columns age, derived and total",
-        ));
-    }
+    let names: Vec<String> = columns
+        .iter()
+        .filter_map(|&column| table.header.get(column))
+        .map(|name| key(name))
+        .collect();
+    let to_log = scale(&names, &values).map_err(|problem| table.error(problem))?;
     let sample = |(row, values): (&'a Row, Vec<f64>)| {
         let age = ages.of(table, row)?;
-        let sample = if logs { Sample::from_logs(age, &values) } else { Sample::new(age, &values) };
+        // A row of zeros is a sample with no reads, on any scale.
+        let factor = to_log.or(values.iter().all(|&x| x == 0.0).then_some(1.0));
+        let sample = match factor {
+            Some(factor) => {
+                Sample::from_logs(age, &values.iter().map(|x| x * factor).collect::<Vec<_>>())
+            }
+            None => Sample::new(age, &values),
+        };
         Ok((row, sample.map_err(|e| table.error_at(row, e))?))
     };
     table.rows.iter().zip(values).map(sample).collect()
+}
+
+/// What turns a file's likelihoods into natural logs; none if they are plain. The columns' `names` say,
+/// or else the values: posteriors sum to 1 in only one base.
+fn scale(names: &[String], rows: &[Vec<f64>]) -> std::result::Result<Option<f64>, &'static str> {
+    let all = || rows.iter().flatten();
+    let is_phred =
+        |name: &String| name.trim_end_matches(char::is_numeric) == "pl" || name.contains("phred");
+    // Rows that are scaled to a maximum of 1 can come near that sum in any base.
+    let is_unscaled = rows.iter().any(|row| row.iter().all(|&x| x < -0.02) && row[0] != row[1]);
+    let sums_to_one = |base: f64| {
+        let sum = |row: &Vec<f64>| row.iter().map(|&x| base.powf(x)).sum::<f64>();
+        let mut informative = rows.iter().filter(|row| row.iter().any(|&x| x != row[0]));
+        is_unscaled && informative.all(|row| (sum(row) - 1.0).abs() < 0.01)
+    };
+    match () {
+        () if names.iter().any(is_phred) => Ok(Some(-LN_10 / 10.0)),
+        () if names.iter().any(|name| name.contains("log10")) => Ok(Some(LN_10)),
+        () if all().all(|&x| x >= 0.0) => {
+            match all().all(|x| x.fract() == 0.0) && all().any(|&x| x > 1.0) {
+                true => Err(
+                    "its values are whole numbers, like counts or phred scores. Name the columns \
+                         age, derived and total; or age, pl0, pl1 and pl2",
+                ),
+                false => Ok(None),
+            }
+        }
+        () if sums_to_one(E) => Ok(Some(1.0)),
+        () if sums_to_one(10.0) => Ok(Some(LN_10)),
+        () if names.iter().any(|name| name.starts_with("gl")) => Err(
+            "its GL columns could be log10, as in a VCF, or natural logs. Give the base: name them \
+             log10_0, log10_1 and log10_2, or for natural logs l0, l1 and l2",
+        ),
+        () => Ok(Some(1.0)),
+    }
 }
 
 /// The columns after the age that can be likelihoods, ancestral first.
@@ -208,13 +300,6 @@ fn likelihood_columns(table: &Table, age: usize) -> Result<Vec<usize>> {
         ));
     }
     let name = |column: usize| table.header.get(column).map_or(String::new(), |name| key(name));
-    if (0..width).map(name).any(|name| {
-        name.contains("log10")
-            || name.contains("phred")
-            || name.trim_end_matches(char::is_numeric) == "pl"
-    }) {
-        return Err(table.error("its likelihoods must be plain values or natural logs, not phred or log10; convert them"));
-    }
     table.number(first, age)?;
     let is_text = |column: usize| {
         table.rows.iter().all(|row| number(row.cell(column)).is_none()) && !first.is_missing(column)

@@ -1,11 +1,27 @@
 //! Tables of text cells, however they are separated.
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use super::text::{
     Origin, Text, is_blank, is_comment, listed, may_group_thousands, number, quoted, words,
 };
 use crate::{Error, Result};
+
+/// A table, or the file that holds it.
+#[derive(Clone)]
+pub enum Given {
+    File(PathBuf),
+    Table(Table),
+}
+
+impl Given {
+    pub(crate) fn path(&self) -> Option<&PathBuf> {
+        match self {
+            Self::File(path) => Some(path),
+            Self::Table(_) => None,
+        }
+    }
+}
 
 /// Rows of cells, from a file or from a data frame.
 #[derive(Clone)]
@@ -38,18 +54,19 @@ impl Row {
 }
 
 impl Table {
-    /// From named columns, passed as the argument `name`. Errors give row numbers.
-    pub fn from_columns(
-        name: &'static str,
-        header: Vec<String>,
-        columns: Vec<Vec<String>>,
-    ) -> Self {
+    /// From named columns. Errors give row numbers.
+    pub fn from_columns(header: Vec<String>, columns: Vec<Vec<String>>) -> Self {
         let mut rows: Vec<Row> = Vec::new();
         for column in columns {
             rows.extend((rows.len()..column.len()).map(|i| Row { line: i + 1, cells: Vec::new() }));
             rows.iter_mut().zip(column).for_each(|(row, cell)| row.cells.push(cell));
         }
-        Self::new(Origin::Argument(name), header, rows)
+        Self::new(Origin::Argument("table"), header, rows)
+    }
+
+    /// The same table, whose errors name this option.
+    pub(crate) fn passed_as(self, name: &'static str) -> Self {
+        Self { origin: Origin::Argument(name), ..self }
     }
 
     /// Reads a file. The data start below a row that `is_header` accepts or, without one, at

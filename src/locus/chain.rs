@@ -237,7 +237,7 @@ impl Process<'_> {
     pub fn forward_rung(&self, emissions: &[Emission]) -> Result<Rung> {
         for rung in 0..LADDER.len() {
             let forward = self.forward(emissions, self.reach(rung), |_, _| Ok(()))?;
-            if (forward - self.backward(emissions, self.reach(rung + 1))?).abs() < CLOSE {
+            if (forward - self.backward(emissions, self.reach(rung + 1), false)?).abs() < CLOSE {
                 return Ok(rung);
             }
         }
@@ -254,7 +254,7 @@ impl Process<'_> {
     fn pass(&self, emissions: &[Emission], rung: Rung) -> Result<f64> {
         match rung % 2 == 0 && !self.chain.free_start {
             true => self.forward(emissions, self.reach(rung), |_, _| Ok(())),
-            false => self.backward(emissions, self.reach(rung)),
+            false => self.backward(emissions, self.reach(rung), self.chain.free_start),
         }
     }
 
@@ -282,7 +282,7 @@ impl Process<'_> {
     }
 
     /// From the past to the present, which gives the likelihood of every present frequency.
-    fn backward(&self, emissions: &[Emission], reach: Reach) -> Result<f64> {
+    fn backward(&self, emissions: &[Emission], reach: Reach, maximised: bool) -> Result<f64> {
         let (chain, scratch) = (self.chain, &mut Scratch::default());
         let (present, oldest) = (chain.grid(0), chain.grid(emissions.len() - 1));
         let mut message = Message::new(&vec![1.0; oldest.frequencies.len()], oldest, reach);
@@ -298,7 +298,7 @@ impl Process<'_> {
                 );
             }
         }
-        Ok(match chain.free_start {
+        Ok(match maximised {
             true => interpolated_maximum(&message.logs(present).collect::<Vec<_>>()),
             false => message.log_total(present, |state| present.widths[state]),
         })

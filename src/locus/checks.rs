@@ -42,11 +42,7 @@ pub fn ages_within_cutoff(ages: impl Iterator<Item = f64> + Clone, cutoff: usize
 
 /// Refuses a frequency that the modern leaves and samples rule out, when one minus it fits them.
 pub fn same_allele(frequency: PresentFrequency, evidence: &Evidence) -> Result<()> {
-    let x = match frequency {
-        PresentFrequency::Known(x) => x,
-        PresentFrequency::Count { derived, total } => (derived as f64 + 1.0) / (total as f64 + 2.0),
-        PresentFrequency::Unknown => return Ok(()),
-    };
+    let Some(x) = frequency.posterior_mean() else { return Ok(()) };
     let [derived, ancestral] =
         evidence.allele_counts(GeneTree::modern_leaves, |sample| sample.age() == 0.0);
     let leaves = derived + ancestral;
@@ -57,6 +53,12 @@ pub fn same_allele(frequency: PresentFrequency, evidence: &Evidence) -> Result<(
          carriers seem to describe opposite alleles. Give the frequency of the allele that they carry"
     );
     Ok(())
+}
+
+/// Whether nothing was observed of the past, as when no sample has a read.
+pub fn is_empty(evidence: &Evidence, cutoff: usize) -> bool {
+    let mut ancient = evidence.samples.iter().filter(|s| s.age() > 0.0 && s.age() <= cutoff as f64);
+    evidence.trees.is_empty() && !ancient.any(|sample| sample.is_informative())
 }
 
 /// Whether everything observed favours one and the same allele, so that no `s` is better.
@@ -71,5 +73,5 @@ pub fn is_monomorphic(frequency: PresentFrequency, evidence: &Evidence, cutoff: 
         frequency.estimate().is_none_or(|present| present == x)
             && used.clone().all(|sample| sample.genotype_weights()[homozygote] == 1.0)
     };
-    evidence.trees.is_empty() && (only(0, 0.0) || only(2, 1.0))
+    evidence.trees.is_empty() && (is_empty(evidence, cutoff) || only(0, 0.0) || only(2, 1.0))
 }

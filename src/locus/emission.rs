@@ -158,7 +158,7 @@ impl Emissions {
 }
 
 /// The log of a product of numbers from 0 to 1, with few logarithms.
-fn log_product(factors: impl Iterator<Item = f64>) -> f64 {
+pub fn log_product(factors: impl Iterator<Item = f64>) -> f64 {
     let (log, product) =
         factors.fold((0.0, 1.0), |(log, product): (f64, f64), factor| match product * factor {
             next if next > 1e-290 => (log, next),

@@ -10,15 +10,13 @@ use crate::error::require;
 use crate::stats::{self, Interval, Summit};
 use crate::{EventKind, GeneTree, Result};
 
-/// The level of the intervals that every fit carries.
-pub const LEVEL: f64 = 0.95;
-
 /// Selection on the derived allele, fitted.
 #[derive(Clone, Debug, PartialEq)]
 #[non_exhaustive]
 pub struct Fit {
     /// The name of the allele that `s` belongs to, if it has one.
     pub allele: Option<String>,
+    pub generation_time: Option<f64>,
     /// From the present back.
     pub epochs: Vec<Epoch>,
     /// The dominance, if it is fitted.
@@ -37,6 +35,10 @@ pub struct Fit {
     /// any simulations. None without those, or if the allele does not vary.
     pub log_p: Option<f64>,
     pub simulated: Option<SimulatedTest>,
+    /// The bound on `|s|` that the search ended with.
+    pub s_max: f64,
+    /// The allele's posterior mean frequency today, and at the old end of each epoch.
+    pub frequencies: Vec<f64>,
     pub diagnostics: Diagnostics,
 }
 
@@ -47,8 +49,10 @@ pub struct Estimate {
     pub value: f64,
     /// None where the likelihood does not curve down.
     pub se: Option<f64>,
-    /// The 95% profile interval, cut off at the bounds of the search.
+    /// The 95% interval, cut off at the bounds of the search: the profile interval, widened by any
+    /// Monte Carlo error.
     pub interval: Interval,
+    pub profile_interval: Interval,
     /// The estimate lies on a bound of the search.
     pub at_bound: bool,
     /// The interval reaches a bound.
@@ -93,6 +97,10 @@ pub struct Diagnostics {
     pub converged: bool,
     /// Everything observed favours the same allele.
     pub monomorphic: bool,
+    /// That is because there is no tree, and no ancient sample has a read or a genotype.
+    pub no_data: bool,
+    /// The natural log of the posterior predictive check's p-value; none without ancient samples.
+    pub log_p_fit: Option<f64>,
     pub trees: usize,
     /// Trees in which the mutation is younger than a sample that certainly carries it.
     pub trees_ruled_out: usize,
@@ -119,14 +127,19 @@ pub struct Diagnostics {
 #[non_exhaustive]
 pub enum Status {
     Ok,
+    NoData,
     Monomorphic,
     NotConverged,
     Unidentified,
     AtBound,
+    PoorFit,
     FewTrees,
 }
 
 impl Fit {
+    /// The level of the intervals that every fit carries.
+    pub const LEVEL: f64 = 0.95;
+
     /// Twice `log_lr`.
     pub fn statistic(&self) -> f64 {
         2.0 * self.log_lr
@@ -143,6 +156,7 @@ impl Fit {
 
     pub fn status(&self) -> Status {
         match &self.diagnostics {
+            d if d.no_data => Status::NoData,
             d if d.monomorphic => Status::Monomorphic,
             d if !d.converged => Status::NotConverged,
             _ if self.epochs.iter().any(|epoch| epoch.unidentified) => Status::Unidentified,
@@ -155,6 +169,7 @@ impl Fit {
             {
                 Status::AtBound
             }
+            d if d.fits_poorly() => Status::PoorFit,
             d if d.rests_on_few_trees() => Status::FewTrees,
             _ => Status::Ok,
         }
@@ -162,6 +177,11 @@ impl Fit {
 }
 
 impl Diagnostics {
+    /// Whether the ancient samples lie further from the fitted trajectory than chance allows.
+    pub fn fits_poorly(&self) -> bool {
+        self.log_p_fit.is_some_and(|log_p| log_p < super::predictive::POOR.ln())
+    }
+
     /// Whether fewer than ten trees, and fewer than half of them, carry the weight; or fewer than
     /// half do, and the weights' tail is too heavy for their mean to settle.
     pub fn rests_on_few_trees(&self) -> bool {
@@ -175,7 +195,11 @@ impl Diagnostics {
 impl Locus {
     /// Maximises the likelihood over `|s| <= s_max` in every epoch, and tests it against `s = 0`.
     pub fn fit(&self) -> Result<Fit> {
-        let (parameters, bound) = (&self.parameters, self.model.s_max);
+        self.searched()?.fit_within_bound()
+    }
+
+    fn fit_within_bound(&self) -> Result<Fit> {
+        let (parameters, bound) = (&self.parameters, self.parameters.bound);
         let (best, monomorphic) = (self.best()?, self.is_monomorphic());
         let terms = self.terms(&best.at)?;
         let log_likelihood = self.mean(&terms);
@@ -185,15 +209,18 @@ impl Locus {
             *entry = entry
                 .map(|c| c * parameters.slope(i, best.at[i]) * parameters.slope(j, best.at[j]));
         }
-        let spans = self.spans(LEVEL)?;
+        let spans = self.spans(Fit::LEVEL)?;
         let mut diagnostics = self.diagnostics(&terms, best.converged, monomorphic);
-        let importance =
-            self.importance(&best, &terms, &spans, diagnostics.rests_on_few_trees())?;
+        let importance = self.importance(&spans, Fit::LEVEL)?;
+        let heaviest = (0..terms.len()).max_by(|&a, &b| terms[a].total_cmp(&terms[b]));
+        let prediction = self.predict(&parameters.forces(&best.at), heaviest.unwrap_or(0))?;
+        diagnostics.log_p_fit = prediction.log_p.filter(|_| !monomorphic);
 
         let estimate = |i: usize| Estimate {
             value: parameters.value(i, best.at[i]),
             se: covariance[[i, i]].map(f64::sqrt),
-            interval: self.valued(i, spans[i]),
+            interval: importance.as_ref().map_or(self.valued(i, spans[i]), |mc| mc.intervals[i]),
+            profile_interval: self.valued(i, spans[i]),
             at_bound: best.at[i].abs() >= bound,
             cut_off: spans[i].lower <= -bound || spans[i].upper >= bound,
             monte_carlo: importance.as_ref().map(|importance| importance.parameters[i]),
@@ -215,6 +242,7 @@ impl Locus {
         diagnostics.log_lr_error = importance.as_ref().map(|importance| importance.log_lr_error);
         Ok(Fit {
             allele: self.model.allele.clone(),
+            generation_time: self.model.generation_time,
             epochs: self.runtime.map(&(0..parameters.epochs).collect::<Vec<_>>(), epoch)?,
             dominance: extra("h"),
             onset: extra("onset"),
@@ -222,6 +250,8 @@ impl Locus {
             log_p: (!monomorphic && parameters.extras.is_empty())
                 .then(|| stats::chi_squared_log_p(2.0 * log_lr, parameters.epochs)),
             simulated: None,
+            s_max: bound,
+            frequencies: prediction.frequencies,
             diagnostics,
             covariance,
             log_likelihood,
@@ -231,21 +261,36 @@ impl Locus {
 
     /// The log-likelihood at its maximum, less that at `s = 0`.
     pub fn log_lr(&self) -> Result<f64> {
-        Ok((self.best()?.height - self.neutral_height()?).max(0.0))
+        let locus = self.searched()?;
+        Ok((locus.best()?.height - locus.neutral_height()?).max(0.0))
+    }
+
+    /// Each parameter's interval: from the profile likelihood, widened by any Monte Carlo error.
+    pub fn intervals(&self, level: f64) -> Result<Vec<Interval>> {
+        let locus = self.searched()?;
+        match (locus.draws.len() > 1).then(|| locus.spans(level)).transpose()? {
+            Some(spans) => Ok(locus.importance(&spans, level)?.expect("there are trees").intervals),
+            None => locus.profile_intervals(level),
+        }
     }
 
     /// Each parameter's profile-likelihood interval, cut off at the bounds of the search.
-    pub fn intervals(&self, level: f64) -> Result<Vec<Interval>> {
-        Ok(self
+    pub fn profile_intervals(&self, level: f64) -> Result<Vec<Interval>> {
+        let locus = self.searched()?;
+        Ok(locus
             .spans(level)?
             .into_iter()
             .enumerate()
-            .map(|(i, span)| self.valued(i, span))
+            .map(|(i, span)| locus.valued(i, span))
             .collect())
     }
 
     /// The log-likelihood with one parameter at each of `values`, maximised over the others.
     pub fn profile(&self, parameter: usize, values: &[f64]) -> Result<Vec<f64>> {
+        self.searched()?.profile_within_bound(parameter, values)
+    }
+
+    fn profile_within_bound(&self, parameter: usize, values: &[f64]) -> Result<Vec<f64>> {
         let count = self.parameters.count();
         require!(parameter < count, "parameter", "the model has only {count}");
         let (height, summits) = (|at: &[f64]| self.height(at), self.summits()?);
@@ -261,14 +306,19 @@ impl Locus {
     /// The last two parameters' values and the `log_lr`, on a grid of so many `points` a side around
     /// their intervals. Any other parameters keep their estimates.
     pub fn landscape(&self, points: usize) -> Result<Vec<[f64; 3]>> {
-        let (count, bound) = (self.parameters.count(), self.model.s_max);
+        self.searched()?.landscape_within_bound(points)
+    }
+
+    fn landscape_within_bound(&self, points: usize) -> Result<Vec<[f64; 3]>> {
+        let (count, bound) = (self.parameters.count(), self.parameters.bound);
         require!(
             count > 1,
             "surface",
             "needs two parameters: fit the dominance, an onset or two epochs"
         );
         require!((2..=1000).contains(&points), "points", "must be from 2 to 1000, not {points}");
-        let (best, spans, neutral) = (self.best()?, self.spans(LEVEL)?, self.neutral_height()?);
+        let (best, spans, neutral) =
+            (self.best()?, self.spans(Fit::LEVEL)?, self.neutral_height()?);
         let along = |i: usize, step: usize| {
             let margin = 0.6 * (spans[i].upper - spans[i].lower);
             let (low, high) =
@@ -295,14 +345,14 @@ impl Locus {
         })
     }
 
-    fn neutral_height(&self) -> Result<f64> {
+    pub(super) fn neutral_height(&self) -> Result<f64> {
         self.height(&self.parameters.plain(0.0))
     }
 
     /// The intervals, in the search's coordinates.
     pub(super) fn spans(&self, level: f64) -> Result<Vec<Interval>> {
         Interval::check_level(level)?;
-        let whole = Interval { lower: -self.model.s_max, upper: self.model.s_max };
+        let whole = Interval { lower: -self.parameters.bound, upper: self.parameters.bound };
         if self.is_monomorphic() {
             return Ok(vec![whole; self.parameters.count()]);
         }
@@ -348,7 +398,12 @@ impl Locus {
         checks::is_monomorphic(self.model.frequency, &self.evidence, self.cutoff())
     }
 
-    fn diagnostics(&self, terms: &[f64], converged: bool, monomorphic: bool) -> Diagnostics {
+    pub(super) fn diagnostics(
+        &self,
+        terms: &[f64],
+        converged: bool,
+        monomorphic: bool,
+    ) -> Diagnostics {
         let (trees, samples, cutoff) =
             (&self.evidence.trees, &self.evidence.samples, self.cutoff() as f64);
         let samples_left_out = samples.iter().filter(|sample| sample.age() > cutoff).count();
@@ -366,11 +421,13 @@ impl Locus {
         Diagnostics {
             converged,
             monomorphic,
+            no_data: checks::is_empty(&self.evidence, self.cutoff()),
             trees: trees.len(),
             trees_ruled_out: trees.len().saturating_sub(self.draws.len()),
             effective_trees: (!trees.is_empty()).then(effective_trees),
             pareto_k: stats::pareto_k(terms),
             log_lr_error: None,
+            log_p_fit: None,
             samples: samples.len() - samples_left_out,
             samples_left_out,
             leaves_left_out: left_out(true),

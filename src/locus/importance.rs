@@ -12,8 +12,6 @@ use crate::stats::{self, Cholesky, OVERSHOOT, Summit};
 use crate::{Interval, Result};
 
 const RESAMPLES: u64 = 100;
-/// The normal quantile for 95%.
-const Z: f64 = 1.959_963_984_540_054;
 
 /// One parameter's Monte Carlo error.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -23,28 +21,26 @@ pub struct MonteCarlo {
     pub error: f64,
     /// The estimate less the bias that resampling shows, which is a small part of that from too few trees.
     pub corrected: f64,
-    /// The 95% interval, widened by both and, if a few trees carry the weight, by those not drawn.
-    pub interval: Interval,
 }
 
 pub(super) struct Importance {
     pub parameters: Vec<MonteCarlo>,
+    /// The profile intervals, widened by the error, the bias and, if a few trees carry the weight,
+    /// by those not drawn.
+    pub intervals: Vec<Interval>,
     pub log_lr_error: f64,
 }
 
 impl Locus {
-    /// `terms` are the trees' at the maximum, and `spans` the profile intervals. None with one tree.
-    pub(super) fn importance(
-        &self,
-        best: &Summit,
-        terms: &[f64],
-        spans: &[Interval],
-        are_few: bool,
-    ) -> Result<Option<Importance>> {
-        if terms.len() < 2 {
+    /// `spans` are the profile intervals at this `level`. None with one tree.
+    pub(super) fn importance(&self, spans: &[Interval], level: f64) -> Result<Option<Importance>> {
+        if self.draws.len() < 2 {
             return Ok(None);
         }
-        let (bound, count) = (self.model.s_max, best.at.len());
+        let (best, z) = (&self.best()?, stats::normal_quantile(level));
+        let terms = &self.terms(&best.at)?;
+        let are_few = self.diagnostics(terms, true, false).rests_on_few_trees();
+        let (bound, count) = (self.parameters.bound, best.at.len());
         let cloud = self.cloud(best, terms)?;
         let neutral = self.terms(&self.parameters.plain(0.0))?;
         let centre = cloud.peak(&vec![1.0; terms.len()]).0;
@@ -64,28 +60,29 @@ impl Locus {
                 stats::mean_and_variance(&resampled.iter().map(|r| r.0[i]).collect::<Vec<_>>());
             let (at, Interval { lower, upper }) = (best.at[i], spans[i]);
             let corrected = (at - shift).clamp(-bound, bound);
-            let reach = |end: f64| ((end - at).powi(2) + Z * Z * variance).sqrt();
+            let reach = |end: f64| ((end - at).powi(2) + z * z * variance).sqrt();
             let mut ends = [at.min(corrected) - reach(lower), at.max(corrected) + reach(upper)];
             if are_few && i < self.epochs.len() {
-                let far = cloud.furthest(i, at);
+                let far = cloud.furthest(i, at, z);
                 ends = [ends[0].min(far), ends[1].max(far)];
             }
             let [lower, upper] = ends.map(|end| end.clamp(-bound, bound));
-            MonteCarlo {
+            let monte_carlo = MonteCarlo {
                 error: variance.sqrt() * self.parameters.slope(i, at),
                 corrected: self.parameters.value(i, corrected),
-                interval: self.valued(i, Interval { lower, upper }),
-            }
+            };
+            (monte_carlo, self.valued(i, Interval { lower, upper }))
         };
         let log_lrs: Vec<f64> = resampled.iter().map(|r| r.1).collect();
         let log_lr_error = stats::mean_and_variance(&log_lrs).1.sqrt();
-        Ok(Some(Importance { parameters: (0..count).map(parameter).collect(), log_lr_error }))
+        let (parameters, intervals) = (0..count).map(parameter).unzip();
+        Ok(Some(Importance { parameters, intervals, log_lr_error }))
     }
 
     fn cloud(&self, best: &Summit, terms: &[f64]) -> Result<Cloud> {
         let surface = self.surface(&|_| Ok(0.0)).floored(&best.information);
         // A tree's slope is that of a short chord. The likeness's have been paid for.
-        let least = 2.0 / ((OVERSHOOT - 1.0) * self.model.s_max);
+        let least = 2.0 / ((OVERSHOOT - 1.0) * self.parameters.bound);
         let star = match &self.terrain()?.likeness {
             Some(likeness) if likeness.star.scale.diag().iter().all(|&scale| scale > least) => {
                 &likeness.star
@@ -157,11 +154,11 @@ impl Cloud {
     /// Neutral trees' own estimates have mean 0 and the variance of one tree's. Data that point to
     /// `s` move the mean a share of the way there, and take that share off the variance. So the
     /// variance that is left says how far the data really point; if all is left, there is no telling.
-    fn furthest(&self, i: usize, at: f64) -> f64 {
+    fn furthest(&self, i: usize, at: f64, z: f64) -> f64 {
         let (mean, variance) =
             stats::mean_and_variance(&self.peaks.index_axis(Axis(1), i).to_vec());
-        let doubt = 1.0 + Z * (2.0 / (self.terms.len() - 1) as f64).sqrt();
+        let doubt = 1.0 + z * (2.0 / (self.terms.len() - 1) as f64).sqrt();
         let share = (1.0 - doubt * variance / self.variances[i]).max(1e-9);
-        (at + mean) / share + (Z * (self.variances[i] / share).sqrt()).copysign(at + mean)
+        (at + mean) / share + (z * (self.variances[i] / share).sqrt()).copysign(at + mean)
     }
 }

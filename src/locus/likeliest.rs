@@ -18,6 +18,10 @@ const MARGIN: f64 = 1e-6;
 impl Locus {
     /// Under the fitted selection and its heaviest tree, from generation 0 to the cutoff.
     pub fn likeliest_path(&self) -> Result<Vec<f64>> {
+        self.searched()?.least_action()
+    }
+
+    fn least_action(&self) -> Result<Vec<f64>> {
         let place = self.best()?.at;
         let point: Vec<f64> =
             place.iter().enumerate().map(|(i, &x)| self.parameters.value(i, x)).collect();

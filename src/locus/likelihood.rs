@@ -12,7 +12,7 @@ use super::search::Terrain;
 use super::{Model, checks};
 use crate::memo::Memo;
 use crate::stats::log_sum;
-use crate::{Error, Evidence, GeneTree, Result, Runtime, Sample};
+use crate::{Evidence, Fault, GeneTree, Result, Runtime, Sample};
 
 /// A tree this far below the heaviest, in log weight, keeps its sketched term.
 const LIGHT: f64 = 7.0;
@@ -38,6 +38,8 @@ pub struct Locus {
     /// The trees that the samples do not rule out, or one entry with none.
     pub(super) draws: Vec<Draw>,
     pub(super) terrain: OnceLock<Terrain>,
+    /// The same locus within a wider bound, if the search needs that.
+    pub(super) wider: OnceLock<Option<Box<Locus>>>,
     terms: Memo<Forces, Vec<f64>>,
     /// The sketch's likelihood of the first draw.
     first: Memo<Forces, Settled>,
@@ -58,7 +60,16 @@ pub(super) struct Draw {
 }
 
 impl Locus {
-    pub fn new(model: Model, mut evidence: Evidence, runtime: &Runtime) -> Result<Self> {
+    pub fn new(model: Model, evidence: Evidence, runtime: &Runtime) -> Result<Self> {
+        Self::within(model.first_bound(), model, evidence, runtime)
+    }
+
+    pub(super) fn within(
+        bound: f64,
+        model: Model,
+        mut evidence: Evidence,
+        runtime: &Runtime,
+    ) -> Result<Self> {
         checks::has_evidence(&evidence)?;
         // So that the rows' order cannot change even the last digit.
         evidence.samples.sort_unstable_by(Sample::order);
@@ -71,7 +82,7 @@ impl Locus {
         let exact = chain(Purpose::Likelihood)?;
         // Selection must not move a rare allele by more than its own frequency in one step.
         let [least, most] = model.dominances();
-        let strongest = model.s_max * most.abs().max((1.0 - least).abs());
+        let strongest = bound * most.abs().max((1.0 - least).abs());
         let stride = (0.8 / strongest).min(cutoff as f64 / 24.0).min(32.0);
         let sketch = (stride >= 2.0).then(|| chain(Purpose::Search { stride })).transpose()?;
         let sketch = sketch.filter(|sketch| 2 * sketch.timeline.steps() <= cutoff);
@@ -82,14 +93,13 @@ impl Locus {
             .map(|tree| Draw { tree, ..Draw::default() })
             .collect();
         if draws.is_empty() {
-            return Err(Error::Evidence(
+            return Err(Fault::Conflict.because(
                 "a sample certainly carries the derived allele, but is older than the mutation in every tree. \
-                 Check that both describe the same allele, in generations, or allow for genotyping error"
-                    .into(),
+                 Check that both describe the same allele, in generations, or allow for genotyping error",
             ));
         }
         let (runtime, terrain) = (runtime.clone(), OnceLock::new());
-        let parameters = Parameters::new(&model, &epochs);
+        let parameters = Parameters::new(&model, &epochs, bound);
         let terms =
             Memo::new((KEPT_TERMS / draws.len()).min(128) + 2 * parameters.count() + 4, |_| 1);
         Ok(Self {
@@ -102,6 +112,7 @@ impl Locus {
             sketch,
             draws,
             terrain,
+            wider: OnceLock::new(),
             terms,
             first: Memo::new(64, |_| 1),
         })

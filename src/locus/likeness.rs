@@ -59,7 +59,7 @@ impl Rough {
         for step in [widest, widest / 2.0] {
             let nodes: [f64; 7] =
                 std::array::from_fn(|i| ((peak / step).round() + i as f64 - 3.0) * step);
-            if nodes.iter().all(|node| node.abs() <= OVERSHOOT * locus.model.s_max) {
+            if nodes.iter().all(|node| node.abs() <= OVERSHOOT * locus.parameters.bound) {
                 let heights =
                     locus.runtime.map(&nodes, |&node| rough.height(locus, sketch, &[node]))?;
                 let line = Polynomial::through(nodes, std::array::from_fn(|i| heights[i]));

@@ -45,6 +45,11 @@ pub(super) struct Part {
 }
 
 impl Locus {
+    /// This locus, within the bound that the averaging needs.
+    pub(super) fn averaged(&self, averaging: Averaging) -> Result<&Self> {
+        if matches!(averaging, Averaging::Fixed(_)) { Ok(self) } else { self.searched() }
+    }
+
     /// The pairs of a tree and a selection that the posterior is mixed from.
     pub(super) fn parts(&self, chain: &Chain, averaging: Averaging) -> Result<Vec<Part>> {
         let (places, weights) = self.nodes(averaging.validate()?)?;

@@ -6,6 +6,7 @@
 //! `search` and `fit` maximise, `importance` and `compare` judge the fit, and `smoother`, `trajectory`, `paths`
 //! and `likeliest` give the posterior.
 
+mod age;
 mod chain;
 mod checks;
 mod compare;
@@ -22,6 +23,7 @@ mod model;
 mod parameters;
 mod paths;
 mod posterior;
+mod predictive;
 mod report;
 mod search;
 mod smoother;
@@ -29,6 +31,7 @@ mod star;
 mod timeline;
 mod trajectory;
 
+pub use age::AlleleAge;
 pub(crate) use checks::ages_within_cutoff;
 pub use compare::{Candidate, Compared, compare};
 pub use fit::{Diagnostics, Epoch, Estimate, Fit, SimulatedTest, Status, Test};

@@ -1,8 +1,8 @@
 use std::ops::Range;
 
-use crate::error::{parse, require};
+use crate::error::require;
 use crate::stats::OVERSHOOT;
-use crate::{Error, Evidence, PresentFrequency, Result, Selection, Sizes, limits};
+use crate::{Accuracy, Error, Evidence, PresentFrequency, Result, Selection, Sizes, limits};
 
 /// With trees, the default cutoff is at least this many generations.
 const TREE_CUTOFF: f64 = 1000.0;
@@ -15,17 +15,6 @@ pub enum Setting {
 }
 
 impl Setting {
-    /// Reads a number, or `fit`.
-    pub fn parse(name: &'static str, text: &str) -> Result<Self> {
-        match ["fit", "fitted", "estimate"]
-            .iter()
-            .any(|word| word.eq_ignore_ascii_case(text.trim()))
-        {
-            true => Ok(Self::Fitted),
-            false => parse(name, text, "a number, or fit", |x: &f64| !x.is_nan()).map(Self::Fixed),
-        }
-    }
-
     /// The value, which a simulation or a scan needs.
     pub(crate) fn fixed(self, name: &'static str) -> Result<f64> {
         match self {
@@ -52,10 +41,14 @@ pub struct Model {
     pub dominance: Setting,
     /// There was no selection before this time, which lies in the oldest epoch or is infinite.
     pub onset: Setting,
-    /// The largest `|s|` that a fit considers.
-    pub s_max: f64,
+    /// The largest `|s|` that a fit considers. By default it is [`Model::S_MAX`], which doubles while
+    /// the likelihood is clearly rising there.
+    pub s_max: Option<f64>,
     /// The name of the allele that `s` belongs to, if it has one.
     pub allele: Option<String>,
+    /// Years in a generation, if results are to give their times in years too.
+    pub generation_time: Option<f64>,
+    pub accuracy: Accuracy,
 }
 
 impl Model {
@@ -73,9 +66,21 @@ impl Model {
             breaks: Vec::new(),
             dominance: Setting::Fixed(Self::DOMINANCE),
             onset: Setting::Fixed(f64::INFINITY),
-            s_max: Self::S_MAX,
+            s_max: None,
             allele: None,
+            generation_time: None,
+            accuracy: Accuracy::Default,
         }
+    }
+
+    /// The bound on `|s|` that a search starts with.
+    pub fn first_bound(&self) -> f64 {
+        self.s_max.unwrap_or(Self::S_MAX)
+    }
+
+    /// Checks that the model is defined as far as a search within this bound may look.
+    pub(super) fn check_bound(&self, bound: f64) -> Result<()> {
+        [bound, -bound].into_iter().try_for_each(|s| self.check_selection("s_max", s, OVERSHOOT))
     }
 
     /// The cutoff, or its default.
@@ -86,12 +91,10 @@ impl Model {
     /// Checks the settings, and returns each epoch's generations.
     pub(crate) fn epochs(&self, evidence: &Evidence) -> Result<Vec<Range<usize>>> {
         self.frequency.validate()?;
-        let ([h, _], s_max) = (self.dominances(), self.s_max);
+        let ([h, _], s_max) = (self.dominances(), self.first_bound());
         require!(h.is_finite(), "dominance", "must be a finite number, not {h}");
         require!(s_max >= 1e-9, "s_max", "must be positive (1e-9 or more), not {s_max}");
-        for s in [s_max, -s_max] {
-            self.check_selection("s_max", s, OVERSHOOT)?;
-        }
+        self.check_bound(s_max)?;
 
         let oldest = evidence.samples.iter().map(|sample| sample.age()).fold(0.0, f64::max);
         let (cutoff, most) =

@@ -22,13 +22,13 @@ pub struct Extra {
 pub struct Parameters {
     pub epochs: usize,
     pub extras: Vec<Extra>,
-    bound: f64,
+    pub bound: f64,
     dominance: Setting,
     onset: Setting,
 }
 
 impl Parameters {
-    pub fn new(model: &Model, epochs: &[Range<usize>]) -> Self {
+    pub fn new(model: &Model, epochs: &[Range<usize>], bound: f64) -> Self {
         let oldest = &epochs[epochs.len() - 1];
         let dominance = Extra { name: "h", range: Model::DOMINANCES, power: 1.0 };
         // Recent onsets are told apart more finely than old ones.
@@ -41,7 +41,7 @@ impl Parameters {
         Self {
             epochs: epochs.len(),
             extras: extras.iter().filter(|e| e.1 == Setting::Fitted).map(|e| e.0).collect(),
-            bound: model.s_max,
+            bound,
             dominance: model.dominance,
             onset: model.onset,
         }

@@ -19,6 +19,10 @@ impl Locus {
         count: usize,
         seed: u64,
     ) -> Result<Vec<Vec<f64>>> {
+        self.averaged(averaging)?.drawn(averaging, count, seed)
+    }
+
+    fn drawn(&self, averaging: Averaging, count: usize, seed: u64) -> Result<Vec<Vec<f64>>> {
         let most = limits::PATH_CELLS / (self.cutoff() + 1);
         require!(count <= most, "paths", "must be at most {most} with this cutoff, not {count}");
         limits::afford(3 * count * (self.cutoff() + 1) * size_of::<f64>(), "so many paths")?;

@@ -53,6 +53,11 @@ impl Posterior {
         (0..self.generations()).map(mean).collect()
     }
 
+    /// The chance that the allele is absent.
+    pub(super) fn lost(&self) -> Vec<f64> {
+        self.probabilities.iter().map(|window| window.view().get(0).unwrap_or(0.0)).collect()
+    }
+
     /// The frequency below which lies this share of the posterior; 0.5 gives the median.
     pub fn quantile(&self, probability: f64) -> Result<Vec<f64>> {
         require!(

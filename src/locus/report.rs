@@ -4,16 +4,18 @@ use std::fmt;
 
 use super::{Compared, Epoch, Estimate, Fit, Model, Status};
 use crate::Interval;
-use crate::stats::significant;
+use crate::wording::{ago, course, grouped, p_value, significant};
 
 impl Status {
     pub fn as_str(self) -> &'static str {
         match self {
             Self::Ok => "ok",
+            Self::NoData => "no_data",
             Self::Monomorphic => "monomorphic",
             Self::NotConverged => "not_converged",
             Self::Unidentified => "unidentified",
             Self::AtBound => "at_bound",
+            Self::PoorFit => "poor_fit",
             Self::FewTrees => "few_trees",
         }
     }
@@ -29,17 +31,29 @@ impl Fit {
         for Epoch { generations, s, test, .. } in &self.epochs {
             let test = test.filter(|_| self.epochs.len() > 1);
             let test = test.map_or(String::new(), |test| format!(", p = {}", p_value(test.log_p)));
-            let name = format!("generations {} to {}: s", generations.start, generations.end);
+            let years = self.in_years([generations.start as f64, generations.end as f64]);
+            let name =
+                format!("generations {} to {}{years}: s", generations.start, generations.end);
             lines.extend(s.lines(&name, &test));
         }
         lines.extend(self.dominance.iter().flat_map(|h| h.lines("dominance: h", "")));
         lines.extend(
             self.onset.iter().flat_map(|onset| onset.lines("generations since the onset", "")),
         );
+        let when = |generations: f64| ago(generations, self.generation_time);
+        if let Some(Estimate { value, interval, .. }) =
+            self.onset.filter(|_| self.generation_time.is_some())
+        {
+            lines.push(format!(
+                "  that is {}{}",
+                when(value),
+                self.in_years([interval.lower, interval.upper])
+            ));
+        }
         lines.extend(
-            self.given_onset
-                .map(|onset| format!("no selection before {onset} generations ago (given)")),
+            self.given_onset.map(|onset| format!("no selection before {} (given)", when(onset))),
         );
+        lines.push(self.course());
         let mut test = format!("log_lr = {:.2}", self.log_lr);
         test.extend(d.log_lr_error.map(|error| format!(" (Monte Carlo error {error:.2})")));
         if let Some(log_p) = self.log_p.filter(|_| self.dominance.or(self.onset).is_none()) {
@@ -56,13 +70,32 @@ impl Fit {
         lines
     }
 
+    /// As ` (0 to 4,200 years ago)`, if there is a generation time.
+    fn in_years(&self, [start, end]: [f64; 2]) -> String {
+        self.generation_time.map_or(String::new(), |years| {
+            format!(" ({} to {})", grouped((start * years).round() as usize), ago(end, Some(years)))
+        })
+    }
+
+    /// How the allele went, from the cutoff to the present.
+    pub fn course(&self) -> String {
+        let ages =
+            self.epochs.iter().map(|epoch| ago(epoch.generations.end as f64, self.generation_time));
+        let times = std::iter::once("today".to_owned()).chain(ages);
+        let mut points: Vec<(f64, String)> = self.frequencies.iter().copied().zip(times).collect();
+        points.reverse();
+        format!("the allele {}", course(&points))
+    }
+
     /// What a reader must know before trusting the numbers, as whole sentences.
     pub fn notes(&self) -> Vec<String> {
         let d = &self.diagnostics;
         if d.monomorphic {
-            return vec![
-                "The allele does not vary in the data, so there is no estimate and no test.".into(),
-            ];
+            let reason = match d.no_data {
+                true => "There is no data: no ancient sample has a read or a genotype",
+                false => "The allele does not vary in the data",
+            };
+            return vec![format!("{reason}, so there is no estimate and no test.")];
         }
         let mut notes = Vec::new();
         if !d.converged {
@@ -83,6 +116,13 @@ impl Fit {
             } else if epoch.s.cut_off {
                 notes.push(format!("The interval of {s} is cut off at its bound: raise the bound on |s| to see its end."));
             }
+        }
+        if let Some(log_p) = d.log_p_fit.filter(|_| d.fits_poorly()) {
+            notes.push(format!(
+                "The model fits poorly: the samples lie further from the trajectory than chance allows (p = {}). \
+                 Selection may have changed, the population be smaller or admixed, or some ages or genotypes be wrong.",
+                p_value(log_p)
+            ));
         }
         if self.dominance.is_some_and(|h| h.cut_off) {
             let [least, most] = Model::DOMINANCES;
@@ -105,7 +145,7 @@ impl Fit {
             let verb = if effective < 1.5 { "carries" } else { "carry" };
             notes.push(format!(
                 "The estimate rests on too few trees: about {effective:.0} of the {} {verb} the weight. That tends to \
-                 pull s toward 0; quote the interval with Monte Carlo error, and sample more trees.",
+                 pull s toward 0, which the interval allows for; more trees would narrow it.",
                 d.trees
             ));
         }
@@ -151,8 +191,8 @@ impl Estimate {
         let sampled = self.monte_carlo.map(|mc| {
             let (error, corrected) = (significant(mc.error), significant(mc.corrected));
             format!(
-                "  with the trees' Monte Carlo error ({error}): {}; corrected estimate {corrected}",
-                span(mc.interval)
+                "  that includes the trees' Monte Carlo error ({error}); without it, the {}; corrected estimate {corrected}",
+                span(self.profile_interval)
             )
         });
         [format!("{name} = {value} (se {se}; {}){after}", span(self.interval))]
@@ -183,19 +223,11 @@ impl fmt::Display for Fit {
             )?;
         }
         if d.samples > 0 {
-            writeln!(f, "Samples: {} used", d.samples)?;
+            let check =
+                d.log_p_fit.map(|log_p| format!("; check of the fit, p = {}", p_value(log_p)));
+            writeln!(f, "Samples: {} used{}", d.samples, check.unwrap_or_default())?;
         }
         writeln!(f, "Status:  {} (clues {}, {})", self.status().as_str(), crate::VERSION, d.simd)?;
         self.notes().iter().try_for_each(|note| writeln!(f, "Note:    {note}"))
     }
-}
-
-/// A p-value from its logarithm, however small.
-fn p_value(log_p: f64) -> String {
-    let log10 = log_p / std::f64::consts::LN_10;
-    if log10 > -3.0 {
-        return significant(log_p.exp());
-    }
-    let exponent = (log10 - 0.995f64.log10()).floor();
-    format!("{:.1}e{exponent}", 10f64.powf(log10 - exponent))
 }

@@ -4,8 +4,8 @@ use ndarray::Array2;
 
 use super::Locus;
 use super::likeness::Likeness;
-use crate::stats::{Goal, Summit, Surface};
-use crate::{Result, Setting};
+use crate::stats::{Goal, Summit, Surface, is_clearly_rising};
+use crate::{Result, Setting, limits};
 
 /// A free dominance or onset is traced at so many steps across its range.
 const TRACED: i32 = 16;
@@ -19,11 +19,39 @@ pub struct Terrain {
 }
 
 impl Locus {
+    /// This locus within the bound that its search needs. One that was not given doubles while the
+    /// data reject neutrality and the likelihood is clearly rising on it.
+    pub(super) fn searched(&self) -> Result<&Self> {
+        if self.wider.get().is_none() {
+            let (bound, mut wider) = ((2.0 * self.parameters.bound).min(limits::SELECTION), None);
+            let may_widen = self.model.s_max.is_none() && bound > self.parameters.bound;
+            if may_widen && self.is_rising()? && self.model.check_bound(bound).is_ok() {
+                let (model, evidence) = (self.model.clone(), self.evidence.clone());
+                wider = Some(Box::new(Self::within(bound, model, evidence, &self.runtime)?));
+            }
+            self.wider.get_or_init(|| wider);
+        }
+        self.wider.get().and_then(Option::as_ref).map_or(Ok(self), |wider| wider.searched())
+    }
+
+    fn is_rising(&self) -> Result<bool> {
+        let best = self.best()?;
+        for epoch in (0..self.epochs.len()).filter(|&i| best.at[i].abs() >= self.parameters.bound) {
+            let mut inside = best.at.clone();
+            inside[epoch] *= 0.95;
+            let slope = (best.height - self.height(&inside)?) / 0.05;
+            if is_clearly_rising(best.height - self.neutral_height()?, slope) {
+                return Ok(true);
+            }
+        }
+        Ok(false)
+    }
+
     pub(super) fn surface<'a>(
         &'a self,
         height: &'a (dyn Fn(&[f64]) -> Result<f64> + Sync),
     ) -> Surface<'a> {
-        Surface { height, bound: self.model.s_max, runtime: &self.runtime }
+        Surface { height, bound: self.parameters.bound, runtime: &self.runtime }
     }
 
     /// The local maxima, and any other high ground that was found, best first.
@@ -105,7 +133,7 @@ impl Locus {
                     summit = climb(&summit)?;
                 }
             }
-            let mut information = Array2::eye(plain.len()) * (8.0 / self.model.s_max).powi(2);
+            let mut information = Array2::eye(plain.len()) * (8.0 / self.parameters.bound).powi(2);
             information.slice_mut(ndarray::s![..epochs, ..epochs]).assign(&summit.information);
             summit.at.extend(&plain[epochs..]);
             Ok(Summit { information, ..summit })
@@ -116,7 +144,7 @@ impl Locus {
     fn scout(&self, peaks: &mut Vec<Summit>) -> Result<()> {
         let height = |at: &[f64]| self.sketched_height(at);
         let (sketch, best) = (self.surface(&height), peaks[0].clone());
-        let (bound, finest) = (self.model.s_max, self.finest());
+        let (bound, finest) = (self.parameters.bound, self.finest());
         for (from, slopes) in self.side_lines(&sketch, &best) {
             let line = |x: f64| -> Vec<f64> {
                 let moved = from.iter().zip(&slopes).map(|(from, slope)| from + slope * x);
@@ -138,7 +166,7 @@ impl Locus {
     /// several trees has a peak of its own, along the ridge on which one epoch makes up for another;
     /// and at an extreme dominance, `s` can have a peak of either sign.
     fn side_lines(&self, sketch: &Surface, best: &Summit) -> Vec<(Vec<f64>, Vec<f64>)> {
-        let (epochs, bound, mut lines) = (self.epochs.len(), self.model.s_max, Vec::new());
+        let (epochs, bound, mut lines) = (self.epochs.len(), self.parameters.bound, Vec::new());
         for epoch in (0..epochs).filter(|_| epochs > 1 && self.draws.len() > 1) {
             let ridge = sketch.ridge(best, epoch);
             let slopes: Vec<f64> = ridge.iter().map(|x| x / ridge[epoch]).collect();
@@ -180,7 +208,7 @@ impl Locus {
     /// ridges: its best peaks, and the rest of its high ground.
     fn trace(&self, start: &Summit, extra: usize) -> Result<(Vec<Summit>, Vec<Summit>)> {
         let height = |at: &[f64]| self.sketched_height(at);
-        let (sketch, bound) = (self.surface(&height), self.model.s_max);
+        let (sketch, bound) = (self.surface(&height), self.parameters.bound);
         let steps = (0..=TRACED).map(|i| bound * (f64::from(2 * i) / f64::from(TRACED) - 1.0));
         let (mut below, above): (Vec<f64>, Vec<f64>) = steps.partition(|&x| x <= start.at[extra]);
         below.reverse();

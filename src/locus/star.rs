@@ -24,7 +24,7 @@ impl Star {
         summit: &Summit,
         fall: impl Fn(&[f64]) -> Result<f64>,
     ) -> Result<Self> {
-        let (bound, count) = (locus.model.s_max, summit.at.len());
+        let (bound, count) = (locus.parameters.bound, summit.at.len());
         let curvature = locus.surface(&|_| Ok(0.0)).floored(&summit.information)
             + Array2::<f64>::eye(count) / bound.powi(2);
         let (factor, centre) = (Cholesky::damped(&curvature), Array1::from(summit.at.clone()));

@@ -10,6 +10,10 @@ use crate::kernel::{Scale, Window};
 impl Locus {
     /// The posterior of the derived allele's frequency in each generation, from 0 to the cutoff.
     pub fn trajectory(&self, averaging: Averaging) -> Result<Posterior> {
+        self.averaged(averaging)?.mixed(averaging)
+    }
+
+    fn mixed(&self, averaging: Averaging) -> Result<Posterior> {
         let chain = self.posterior_chain()?;
         let parts = self.parts(&chain, averaging)?;
         let mut mixture = vec![Window::default(); self.cutoff() + 1];

@@ -11,6 +11,15 @@ pub type Row = Vec<Cell>;
 
 pub const LOG10_P: &str = "log10_p";
 pub const ADJUSTED: &str = "p_adjusted";
+pub const TESTS: &str = "tests";
+pub const REGION: &str = "region";
+pub const MODEL: &str = "model";
+pub const SOURCE: &str = "source";
+/// The last of the settings in a row's model.
+pub const CHECKSUM: &str = "sizes_and_ages";
+/// The columns that hold text.
+pub const TEXTS: [&str; 10] =
+    ["chrom", "id", "allele", "other_allele", "status", "field", "note", REGION, MODEL, SOURCE];
 
 /// What came of one site.
 pub enum Outcome {
@@ -23,6 +32,8 @@ pub enum Outcome {
 pub struct Layout<'a> {
     pub model: &'a Model,
     pub curve: &'a [f64],
+    /// The settings that bear on the rows, and the files that were read.
+    pub settings: &'a [String; 2],
 }
 
 impl Layout<'_> {
@@ -105,6 +116,14 @@ impl Layout<'_> {
         column("unmapped_trees", count(trees.map(|report| report.unmapped)));
         column("flipped_leaves", count(trees.map(|report| report.flipped.len())));
         column("flipped_site", count(trees.map(|report| report.swapped.into())));
+        each_epoch(&mut column, "profile_lower", |epoch| Some(epoch.s.profile_interval.lower));
+        each_epoch(&mut column, "profile_upper", |epoch| Some(epoch.s.profile_interval.upper));
+        let log_p_fit = fit.and_then(|fit| fit.diagnostics.log_p_fit);
+        column("p_fit", Cell::Probability(log_p_fit.map(|log_p| rounded(log_p / LN_10))));
+        column(TESTS, Cell::Number(None));
+        column(REGION, text(""));
+        column(MODEL, text(&self.settings[0]));
+        column(SOURCE, text(&self.settings[1]));
         column("note", text(note));
         for (i, s) in self.curve.iter().enumerate() {
             put(&|| format!("log_lr_at_{}", rounded(*s)), number(curve.get(i).copied()));

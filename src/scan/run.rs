@@ -1,13 +1,17 @@
-use super::adjust;
-use super::row::{ADJUSTED, LOG10_P, Layout, Outcome, Row};
+use std::path::PathBuf;
+
+use super::coverage::Coverage;
+use super::file::FORMAT;
+use super::row::{CHECKSUM, Layout, Outcome, REGION, Row, TESTS};
+use super::table::{Regions, region};
 use crate::error::require;
-use crate::formats::{Column, Frame};
+use crate::formats::{Cell, Column, Frame};
 use crate::source::{Site, Sites, Source};
 use crate::{Error, Evidence, Fault, Locus, Model, PresentFrequency, Result, Runtime, limits};
 
 /// Sites are read in batches of this many for each thread, or fewer if they are large.
 const BATCH: usize = 128;
-const BATCH_EVENTS: usize = 100_000;
+const BATCH_BYTES: usize = 2 << 20;
 
 /// The same model, fitted at every site of a source.
 #[derive(Clone)]
@@ -20,6 +24,10 @@ pub struct Scan {
     pub curve_points: usize,
     /// Part `.0`, from 0, of `.1`: the sites whose numbers leave that remainder.
     pub part: (usize, usize),
+    /// Inputs other than the source's, which no output may replace.
+    pub spared: Vec<PathBuf>,
+    /// For each row to record: the options that bear on it, and the files that it is read from.
+    pub settings: [String; 2],
 }
 
 /// Some rows, with how far the scan has come.
@@ -32,7 +40,18 @@ type Unfitted = (Site, Option<Outcome>);
 
 impl Scan {
     pub fn new(source: Source, model: Model) -> Self {
-        Self { source, model, curve_points: 0, part: (0, 1) }
+        Self {
+            source,
+            model,
+            curve_points: 0,
+            part: (0, 1),
+            spared: Vec::new(),
+            settings: Default::default(),
+        }
+    }
+
+    pub(super) fn files(&self) -> Vec<PathBuf> {
+        self.source.files().into_iter().chain(self.spared.clone()).collect()
     }
 
     /// Runs the scan. `progress` hears how far it has come, from 0 to 1, and can end it with an error.
@@ -50,16 +69,19 @@ impl Scan {
                 .map(|(name, cell)| (name, Column::like(&cell)))
                 .collect(),
         };
-        running.run(0, runtime, |batch| {
+        let regions = running.run(0, runtime, |batch| {
             for row in batch.rows {
                 frame.columns.iter_mut().zip(row).for_each(|((_, column), cell)| column.push(cell));
             }
             progress(batch.progress)
         })?;
-        let adjusted = adjust(&frame.column(LOG10_P).and_then(Column::numbers).unwrap_or_default());
-        if let Some((_, column)) = frame.columns.iter_mut().find(|column| column.0 == ADJUSTED) {
-            *column = Column::Probabilities(adjusted);
+        let mut column = Column::like(&Cell::Text(String::new()));
+        for row in 0..frame.rows() {
+            column.push(Cell::Text(region(&regions, frame.text("chrom", row))));
         }
+        frame.set(REGION, column);
+        frame.set(TESTS, Column::Numbers(vec![0.0; frame.rows()]));
+        super::readjust(&mut frame)?;
         Ok(frame)
     }
 
@@ -86,14 +108,29 @@ impl Scan {
         model.cutoff = Some(cutoff);
         model.epochs(&Evidence::default())?;
         crate::locus::ages_within_cutoff(sites.ages().into_iter(), cutoff.ceil() as usize)?;
+        let resolved =
+            format!("cutoff={}; {CHECKSUM}={:08x}", cutoff.ceil(), checksum(&model, sites.ages()));
+        let [given, files] = self.settings.clone();
+        let settings = [[given, resolved].join("; ").trim_start_matches("; ").to_owned(), files];
         let curve = (0..points)
-            .map(|i| model.s_max * (2.0 * i as f64 / (points - 1) as f64 - 1.0))
+            .map(|i| model.first_bound() * (2.0 * i as f64 / (points - 1) as f64 - 1.0))
             .collect();
         Ok(Running {
             reading: Reading { sites, part: self.part, seen: 0 },
-            fitting: Fitting { model, curve },
+            fitting: Fitting { model, curve, settings },
         })
     }
+}
+
+/// What else shards must agree on, as a checksum: the method, the sizes, and the samples' ages.
+fn checksum(model: &Model, mut ages: Vec<f64>) -> u32 {
+    let mut sum = flate2::Crc::new();
+    ages.sort_by(f64::total_cmp);
+    let sizes = model.sizes.periods().iter().flat_map(|&period| <[f64; 2]>::from(period));
+    for number in [FORMAT.into()].into_iter().chain(sizes).chain(ages) {
+        sum.update(&(number as f32).to_le_bytes());
+    }
+    sum.sum()
 }
 
 pub(super) struct Running {
@@ -106,13 +143,18 @@ impl Running {
         self.fitting.layout()
     }
 
-    /// Fits all but the first `done` sites. The next batch is read while this one is fitted.
+    /// What must be the same for a scan to resume.
+    pub fn settings(&self) -> String {
+        self.fitting.settings.join("; ")
+    }
+
+    /// Fits all but the first `done` sites, and gives the stretches that they cover. The next batch is read while this one is fitted.
     pub fn run(
         self,
         done: usize,
         runtime: &Runtime,
         mut take: impl FnMut(Batch) -> Result<()>,
-    ) -> Result<()> {
+    ) -> Result<Regions> {
         let Self { mut reading, fitting } = self;
         for _ in 0..done {
             runtime.check()?;
@@ -130,7 +172,12 @@ impl Running {
             take(Batch { rows: rows?, progress })?;
             batch = next?;
         }
-        Ok(())
+        Ok(reading
+            .sites
+            .into_neighbours()
+            .into_iter()
+            .map(|(chrom, ends)| (chrom, Coverage::between(ends)))
+            .collect())
     }
 }
 
@@ -152,8 +199,10 @@ impl Reading {
     }
 
     fn batch(&mut self, runtime: &Runtime) -> Result<Vec<Unfitted>> {
-        let (mut batch, mut events) = (Vec::new(), 0);
-        while batch.len() < BATCH * runtime.threads() && events < BATCH_EVENTS * runtime.threads() {
+        let (mut batch, mut bytes, threads) = (Vec::new(), 0, runtime.threads());
+        while batch.len() < threads
+            || batch.len() < BATCH * threads && bytes < BATCH_BYTES * threads
+        {
             runtime.check()?;
             let Some(variant) = self.advance()? else { break };
             batch.push(match self.sites.read() {
@@ -164,8 +213,12 @@ impl Reading {
                 Err(error) => return Err(error),
             });
             let evidence = &batch[batch.len() - 1].0.evidence;
-            events += evidence.samples.len() / 8
-                + evidence.trees.iter().map(|tree| tree.events().len() + 100).sum::<usize>();
+            bytes += size_of_val(&evidence.samples[..]) / 2
+                + evidence
+                    .trees
+                    .iter()
+                    .map(|tree| size_of_val(tree.events()) + 1000)
+                    .sum::<usize>();
         }
         Ok(batch)
     }
@@ -174,11 +227,12 @@ impl Reading {
 struct Fitting {
     model: Model,
     curve: Vec<f64>,
+    settings: [String; 2],
 }
 
 impl Fitting {
     fn layout(&self) -> Layout<'_> {
-        Layout { model: &self.model, curve: &self.curve }
+        Layout { model: &self.model, curve: &self.curve, settings: &self.settings }
     }
 
     fn row(&self, (site, skipped): &Unfitted, runtime: &Runtime) -> Result<Row> {
@@ -186,9 +240,9 @@ impl Fitting {
             return Ok(self.layout().row(site, outcome));
         }
         let outcome = match self.fit(&site.evidence, runtime) {
-            Err(Error::Cancelled) => return Err(Error::Cancelled),
-            Err(error) => Outcome::Skipped(Fault::Conflict, error.to_string()),
-            Ok(outcome) => outcome,
+            Err(Error::Site { fault, reason }) => Outcome::Skipped(fault, reason),
+            // Anything else is not the site's fault, and stops the scan before a row records it.
+            outcome => outcome?,
         };
         Ok(self.layout().row(site, &outcome))
     }

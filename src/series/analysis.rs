@@ -1,6 +1,5 @@
 //! The whole analysis of a genome.
 
-use super::demography::Unknowns;
 use super::layer::STATES;
 use super::likelihood::{Diffusion, Setting};
 use super::track::Layered;
@@ -22,8 +21,8 @@ pub struct Analysis {
     /// One, or with selection of their own one for each population.
     pub tracks: Vec<Track>,
     pub parameters: Vec<Parameter>,
-    /// Options of [`super::SeriesModel`] that fix the sizes and rates that were fitted.
-    pub fitted: Vec<(&'static str, String)>,
+    /// The logs of the sizes and rates that were fitted.
+    pub fitted: Vec<f64>,
     /// The value of `|s|` in each of the layer's states.
     pub strengths: [f64; STATES],
     /// What a reader must know, as whole sentences.
@@ -84,7 +83,7 @@ impl Diffusion {
         notes.extend(self.notes(&summit, &tracks, &parameters));
         Ok(Analysis {
             tracks: tracks.into_iter().map(|layered| layered.track).collect(),
-            fitted: self.unknowns.options(&self.series.populations, &summit.at),
+            fitted: summit.at,
             strengths: self.strengths(),
             parameters,
             notes,
@@ -92,12 +91,8 @@ impl Diffusion {
     }
 
     /// Fixes the sizes and rates at an analysis's, so that single loci can be asked about.
-    pub fn adopt(&mut self, analysis: &Analysis) -> Result<()> {
-        for (name, value) in &analysis.fitted {
-            self.model.set(name, value)?;
-        }
-        self.unknowns = Unknowns::new(&self.series, &self.model)?;
-        Ok(())
+    pub fn adopt(&mut self, fitted: &[f64]) -> Result<()> {
+        self.unknowns.fixed(fitted).map(|fixed| self.unknowns = fixed)
     }
 
     /// Migration couples the populations' chains, so each is updated given the others' paths, twice over.

@@ -1,7 +1,7 @@
 //! A locus's estimate, from its likelihood at values of `s` that all loci share.
 
 use crate::evidence::Count;
-use crate::stats::{Curve, chi_squared_log_p};
+use crate::stats::{Curve, chi_squared_log_p, is_clearly_rising};
 use crate::wright_fisher::ln_binomial_coefficient;
 use crate::{Interval, Status};
 
@@ -19,6 +19,16 @@ pub fn nodes(s_max: f64, generations: f64) -> Vec<f64> {
     (-count..=count)
         .map(|i| s_max * (end * (f64::from(i) / f64::from(count))).sinh() / end.sinh())
         .collect()
+}
+
+/// Whether a curve's maximum lies on an end, and calls for a wider bound.
+pub fn is_rising(nodes: &[f64], heights: &[f64]) -> bool {
+    let last = nodes.len() - 1;
+    [(0, 1), (last, last - 1)].into_iter().any(|(end, inside)| {
+        let slope = (heights[end] - heights[inside]) / (nodes[end] / nodes[inside]).ln();
+        is_clearly_rising(heights[end] - heights[last / 2], slope)
+            && heights.iter().all(|&height| height <= heights[end])
+    })
 }
 
 /// Selection at one locus, from that locus alone.

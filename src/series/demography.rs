@@ -71,13 +71,10 @@ impl Unknowns {
                 )
             })
         };
+        let given = model.sizes()?;
         let mut sizes: Vec<Option<Sizes>> =
-            vec![
-                model.sizes.iter().rfind(|given| given.0.is_none()).map(|given| given.1.clone());
-                count
-            ];
-        for (name, given) in
-            model.sizes.iter().filter_map(|(name, given)| Some((name.as_ref()?, given)))
+            vec![given.iter().rfind(|given| given.0.is_none()).map(|given| given.1.clone()); count];
+        for (name, given) in given.iter().filter_map(|(name, given)| Some((name.as_ref()?, given)))
         {
             sizes[index("n_haploid", name)?] = Some(given.clone());
         }
@@ -100,7 +97,7 @@ impl Unknowns {
             .filter(|(from, to)| from != to)
             .collect();
         let mut rates = Array2::zeros((count, count));
-        for (from, to, rate) in &model.rates {
+        for (from, to, rate) in &model.migration.pairs {
             let pair = (index("migration", from)?, index("migration", to)?);
             require!(
                 pair.0 != pair.1,
@@ -110,15 +107,18 @@ impl Unknowns {
             rates[pair] = *rate;
             pairs.retain(|&other| other != pair);
         }
-        let has_migrants = !matches!(model.migration, Migration::Usual | Migration::Fixed(0.0));
+        let has_migrants =
+            !matches!(model.migration.rest, Migration::Usual | Migration::Fixed(0.0));
         require!(
             !(model.replicates && (has_migrants || rates.sum() > 0.0)),
             "migration",
             "replicates exchange no migrants; give one or the other"
         );
-        let migration = match model.migration {
+        let migration = match model.migration.rest {
             _ if model.replicates => Migration::Fixed(0.0),
-            Migration::Usual if series.replicates || count > 3 && !model.rates.is_empty() => {
+            Migration::Usual
+                if series.replicates || count > 3 && !model.migration.pairs.is_empty() =>
+            {
                 Migration::Fixed(0.0)
             }
             Migration::Usual if count == 3 => Migration::Shared,
@@ -163,31 +163,19 @@ impl Unknowns {
         groups
     }
 
-    /// The options that fix the free parameters at these logs.
-    pub fn options(&self, names: &[String], logs: &[f64]) -> Vec<(&'static str, String)> {
-        let options = |(unknown, log): (&Unknown, &f64)| -> Vec<_> {
-            match unknown {
-                Unknown::Size(populations) => populations
-                    .iter()
-                    .map(|&p| ("n_haploid", format!("{}={}", names[p], log.exp())))
-                    .collect(),
-                Unknown::Rate(pairs) => pairs
-                    .iter()
-                    .map(|&(from, to)| {
-                        (
-                            "migration",
-                            format!(
-                                "{}>{}={}",
-                                names[from],
-                                names[to],
-                                log.exp().min(limits::MIGRATION)
-                            ),
-                        )
-                    })
-                    .collect(),
-            }
+    /// With the free parameters fixed at these logs.
+    pub fn fixed(&self, logs: &[f64]) -> Result<Self> {
+        let with_migration = self.groups().iter().any(|group| group.len() > 1);
+        let is_within = |(unknown, log): (&Unknown, &f64)| {
+            let [low, high] = unknown.bounds(with_migration);
+            (low - 1e-9..=high + 1e-9).contains(log)
         };
-        self.free.iter().zip(logs).flat_map(options).collect()
+        require!(
+            logs.len() == self.free.len() && self.free.iter().zip(logs).all(is_within),
+            "fit",
+            "its sizes and rates are not those of these counts; fit it again"
+        );
+        Ok(Self { given: self.demography(logs), free: Vec::new() })
     }
 
     /// With the logs of the free parameters.

@@ -8,7 +8,7 @@ use super::SeriesModel;
 use super::chain::{Chain, Wanted};
 use super::demography::{Demography, Unknown, Unknowns};
 use super::emission::Data;
-use super::model::StartChoice;
+use super::model::{Sharing, StartChoice};
 use super::space::{Resolution, Space};
 use super::start::Start;
 use super::step::Stepper;
@@ -71,14 +71,15 @@ impl Diffusion {
                 limits::GENERATIONS
             )));
         }
-        for s in [model.s_max, -model.s_max] {
+        for s in [model.bound(), -model.bound()] {
             model.check_selection("s_max", s)?;
         }
-        let tracks = if model.own_selection { series.populations.len() } else { 1 };
+        let tracks = if model.selection == Sharing::Own { series.populations.len() } else { 1 };
         limits::afford(
             700 * tracks * order.len() + 16 * series.populations.len().pow(2),
             "this analysis",
         )?;
+        model.check_use(series.populations.len())?;
         let unknowns = Unknowns::new(&series, &model)?;
         let fits_size = unknowns.free.iter().any(|unknown| matches!(unknown, Unknown::Size(_)));
         require!(
@@ -88,8 +89,8 @@ impl Diffusion {
             "n_haploid",
             "with migration, sizes cannot be fitted to fewer than {MIGRATION_LOCI} loci; give them, or take the populations for replicates"
         );
-        let fits_start = model.start == StartChoice::Fitted
-            || model.start == StartChoice::Usual && order.len() >= GENOME;
+        let fits_start =
+            model.start.map_or(order.len() >= GENOME, |start| start == StartChoice::Fitted);
         // A few loci that do not vary, as when samples were dropped after filtering, do not show that the rest were unfiltered.
         let constant = order.iter().filter(|&&locus| !series.is_variable(locus)).count();
         let conditioned = fits_start && !series.has_uncertain() && constant * 100 <= order.len();
@@ -150,7 +151,7 @@ impl Diffusion {
             .map(|group| Resolution::new(&self.series, &demography, group, &[]))
             .collect::<Result<_>>()?;
         let start = match self.model.start {
-            StartChoice::Fixed(x) => Start::Fixed(x),
+            Some(StartChoice::Fixed(x)) => Start::Fixed(x),
             _ if self.fits_start => self.fit_start(&demography)?,
             _ => Start::Uniform,
         };

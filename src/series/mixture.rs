@@ -67,7 +67,7 @@ impl<'a> Mixture<'a> {
         let mut sets = diffusion.tracks();
         let strengths = layer::strengths(
             DISTINCT * (sets.len() as f64).sqrt() / contrasts.sensitivity(),
-            model.s_max,
+            model.bound(),
         );
         sets.extend((sets.len() > 1).then_some(everyone));
         let neutral = vec![model.selection(0.0); series.populations.len()];

@@ -30,6 +30,7 @@ pub use curve::Estimate;
 pub(crate) use demography::Demography;
 pub use likelihood::Diffusion;
 pub use model::SeriesModel;
+pub(crate) use model::{Migration, MigrationRates, PopulationSizes, Sharing, StartChoice};
 pub use parameters::Parameter;
 pub use regions::Region;
 pub use track::{LocusFit, Track};

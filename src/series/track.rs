@@ -9,9 +9,10 @@ use super::contrasts::{Bins, Contrasts};
 use super::curve::{self, Estimate};
 use super::layer::{self, Emissions, Layer, STATES, States};
 use super::likelihood::{Diffusion, Setting};
+use super::model::Sharing;
 use super::regions::{Region, Scorer};
 use crate::stats::{Curve, Summit};
-use crate::{Result, Selection};
+use crate::{Result, Selection, limits};
 
 /// Loci whose likelihoods are held at once.
 const CHUNK: usize = 20_000;
@@ -76,15 +77,17 @@ impl Diffusion {
         for (start, chunk) in (0..).step_by(CHUNK).zip(self.order.chunks(CHUNK)) {
             progress(0.7 * start as f64 / self.order.len() as f64)?;
             let paths: Vec<&[i8]> = paths.iter().map(|path| &path[start..]).collect();
-            for (&locus, row) in chunk.iter().zip(self.curves(setting, track, chunk, &paths)?) {
+            let rows = self.curves(setting, track, chunk, &paths, &nodes)?;
+            let wider = self.wider_estimates(setting, track, chunk, &paths, &rows)?;
+            for (&locus, row) in chunk.iter().zip(rows) {
                 let (curve, selected) = row.split_at(nodes.len());
                 let (varies, neutral) = (series.is_variable(locus), curve[nodes.len() / 2]);
                 let weight = if varies || !self.conditioned { weights[loci.len()] } else { 0.0 };
                 emissions.push(neutral, selected, weight);
                 let is_against = |state: usize| selected[2 * state - 1] > selected[2 * state - 2];
                 signs.push(std::array::from_fn(|i| if i > 0 && is_against(i) { -1 } else { 1 }));
-                let estimate =
-                    varies.then(|| Estimate::new(&nodes, curve, &series.observed(locus)));
+                let within = || Estimate::new(&nodes, curve, &series.observed(locus));
+                let estimate = varies.then(|| wider.get(&locus).copied().unwrap_or_else(within));
                 contrasts.raise(loci.len(), estimate.map_or(0.0, |estimate| estimate.score()));
                 loci.push(LocusFit {
                     locus,
@@ -117,6 +120,34 @@ impl Diffusion {
         Ok(Layered { track, layer, emissions, summit, shows_linkage })
     }
 
+    /// By locus, the estimates of those whose `rows` are clearly rising at a bound that was not given.
+    fn wider_estimates(
+        &self,
+        setting: &Setting,
+        track: usize,
+        loci: &[usize],
+        paths: &[&[i8]],
+        rows: &[Vec<f64>],
+    ) -> Result<BTreeMap<usize, Estimate>> {
+        let (nodes, Some(wider)) = (self.nodes(), self.wider_nodes()) else {
+            return Ok(BTreeMap::new());
+        };
+        let is_rising = |&i: &usize| curve::is_rising(&nodes, &rows[i][..nodes.len()]);
+        let rising: Vec<usize> = (0..loci.len()).filter(is_rising).collect();
+        let paths: Vec<Vec<i8>> =
+            paths.iter().map(|path| rising.iter().map(|&i| path[i]).collect()).collect();
+        let paths: Vec<&[i8]> = paths.iter().map(Vec::as_slice).collect();
+        let loci: Vec<usize> = rising.iter().map(|&i| loci[i]).collect();
+        let estimate = |(&locus, row): (&usize, Vec<f64>)| {
+            (locus, Estimate::new(&wider, &row[..wider.len()], &self.series.observed(locus)))
+        };
+        Ok(loci
+            .iter()
+            .zip(self.curves(setting, track, &loci, &paths, &wider)?)
+            .map(estimate)
+            .collect())
+    }
+
     fn regions(
         &self,
         scorer: &Scorer,
@@ -135,7 +166,7 @@ impl Diffusion {
             let log10_p = |fit: &LocusFit| {
                 fit.estimate.map_or(f64::NAN, |estimate| estimate.log_p / std::f64::consts::LN_10)
             };
-            let adjusted = crate::stats::adjust(&loci.iter().map(log10_p).collect::<Vec<_>>());
+            let adjusted = crate::genome::adjust(&loci.iter().map(log10_p).collect::<Vec<_>>(), 0);
             for region in &mut regions {
                 region.q_value = 10f64.powf(adjusted[region.lead].min(0.0));
             }
@@ -154,13 +185,13 @@ impl Diffusion {
         track: usize,
         loci: &[usize],
         paths: &[&[i8]],
+        nodes: &[f64],
     ) -> Result<Vec<Vec<f64>>> {
         let (tracks, strengths) = (self.tracks(), self.strengths());
         let states: Vec<Selection> = layer::selections(&strengths, self.model.dominance).collect();
-        let nodes = self.nodes();
         let interpolation = Array2::from_shape_fn((nodes.len(), states.len()), |(node, state)| {
             let heights: Vec<f64> = (0..nodes.len()).map(|i| f64::from(i == node)).collect();
-            Curve { nodes: &nodes, heights: &heights }.at(states[state].s)
+            Curve { nodes, heights: &heights }.at(states[state].s)
         });
         let mut alike: BTreeMap<Vec<i8>, Vec<usize>> = BTreeMap::new();
         for i in 0..loci.len() {
@@ -201,7 +232,7 @@ impl Diffusion {
     /// The sets of populations that share a selection coefficient.
     pub(super) fn tracks(&self) -> Vec<Vec<usize>> {
         self.everyone()
-            .chunks(if self.model.own_selection { 1 } else { usize::MAX })
+            .chunks(if self.model.selection == Sharing::Own { 1 } else { usize::MAX })
             .map(Vec::from)
             .collect()
     }
@@ -220,13 +251,21 @@ impl Diffusion {
     }
 
     pub(super) fn nodes(&self) -> Vec<f64> {
-        curve::nodes(self.model.s_max, (self.series.span()[1] - self.series.span()[0]) as f64)
+        curve::nodes(self.model.bound(), (self.series.span()[1] - self.series.span()[0]) as f64)
+    }
+
+    /// Those out to the limit on `|s|`, unless the bound was given.
+    pub(super) fn wider_nodes(&self) -> Option<Vec<f64>> {
+        let (most, [first, last]) = (limits::SELECTION, self.series.span());
+        let is_defined = [most, -most].iter().all(|&s| self.model.check_selection("s", s).is_ok());
+        (self.model.s_max.is_none() && is_defined)
+            .then(|| curve::nodes(most, (last - first) as f64))
     }
 
     pub(super) fn strengths(&self) -> States {
         layer::strengths(
             WEAKEST / (self.series.span()[1] - self.series.span()[0]) as f64,
-            self.model.s_max,
+            self.model.bound(),
         )
     }
 }

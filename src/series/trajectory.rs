@@ -1,5 +1,6 @@
 //! One locus's posterior frequencies through time.
 
+use super::curve::is_rising;
 use super::emission::{Data, emissions};
 use super::likelihood::{Diffusion, Setting};
 use super::space::{Resolution, Space};
@@ -91,16 +92,21 @@ impl Diffusion {
         setting: &Setting,
         locus: usize,
     ) -> Result<Vec<(Vec<Selection>, f64)>> {
-        let (nodes, tracks) = (self.nodes(), self.tracks());
+        let tracks = self.tracks();
         let (mut best, mut likely) =
             (vec![self.model.selection(0.0); self.series.populations.len()], Vec::new());
         for turn in (0..if tracks.len() > 1 { 3 * tracks.len() } else { 1 }).rev() {
             let track = &tracks[turn % tracks.len()];
             let varied = |s: f64| Self::within(&best, track, self.model.selection(s));
-            let heights = self
-                .table(setting, &[locus], &nodes.iter().copied().map(varied).collect::<Vec<_>>())?
-                .row(0)
-                .to_vec();
+            let heights_at = |nodes: &[f64]| -> Result<Vec<f64>> {
+                let selections: Vec<_> = nodes.iter().copied().map(varied).collect();
+                Ok(self.table(setting, &[locus], &selections)?.row(0).to_vec())
+            };
+            let mut nodes = self.nodes();
+            let mut heights = heights_at(&nodes)?;
+            if let Some(wider) = self.wider_nodes().filter(|_| is_rising(&nodes, &heights)) {
+                (heights, nodes) = (heights_at(&wider)?, wider);
+            }
             let curve = Curve { nodes: &nodes, heights: &heights };
             let (s, top, _) = curve.peak();
             let Interval { lower, upper } = curve.above(top - 6.0, s);

@@ -10,7 +10,8 @@ mod tree;
 
 use rand::SeedableRng;
 
-pub use job::{Simulated, Simulation};
+pub use job::Simulated;
+pub(crate) use job::Simulation;
 pub use samples::Sequencing;
 pub use trajectory::Trajectory;
 

@@ -84,7 +84,7 @@ impl<'a> Null<'a> {
             // The real data passed the same checks.
             match self.draw(rng) {
                 Ok(locus) if !locus.is_monomorphic() => return locus.log_lr(),
-                Ok(_) | Err(Error::Argument { .. } | Error::Evidence(_)) => {}
+                Ok(_) | Err(Error::Argument { .. } | Error::Evidence(_) | Error::Site { .. }) => {}
                 Err(error) => return Err(error),
             }
         }

@@ -23,7 +23,7 @@ pub enum Inheritance {
 
 impl Inheritance {
     /// From a rule such as `23=X` or `X:1-2781479=diploid`.
-    pub(super) fn of_region(rule: &str) -> Result<(Region, Self)> {
+    pub(crate) fn of_region(rule: &str) -> Result<(Region, Self)> {
         let parsed = rule.rsplit_once('=').and_then(|(region, kind)| {
             let kind = match kind.to_ascii_lowercase().as_str() {
                 "diploid" | "2" => Self::Diploid,

@@ -55,13 +55,27 @@ impl FromStr for Region {
     }
 }
 
+impl std::fmt::Display for Region {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        let Range { start, end } = self.positions;
+        let last = if end.is_finite() { (end - 1.0).to_string() } else { String::new() };
+        let stretch = start.is_finite().then(|| format!("{start}-{last}"));
+        f.write_str(&self.chrom.iter().cloned().chain(stretch).collect::<Vec<_>>().join(":"))
+    }
+}
+
 impl Region {
     pub(super) fn chrom(&self) -> Option<&str> {
         self.chrom.as_deref()
     }
 
     pub(super) fn contains(&self, variant: &Variant) -> bool {
-        self.positions.contains(&variant.position) && self.is_on_chrom(variant)
+        self.side(variant.position).is_none() && self.is_on_chrom(variant)
+    }
+
+    /// 0 for a position before the stretch, and 1 for one after it.
+    pub(super) fn side(&self, position: f64) -> Option<usize> {
+        (!self.positions.contains(&position)).then_some(usize::from(position >= self.positions.end))
     }
 
     pub(super) fn is_on_chrom(&self, variant: &Variant) -> bool {

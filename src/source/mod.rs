@@ -14,8 +14,9 @@ mod survey;
 
 pub use crate::formats::genotypes::{Field, Prior};
 pub use inheritance::Inheritance;
-use locate::Region;
+pub(crate) use locate::Region;
+pub(crate) use options::Ancestral;
 pub use options::Source;
-pub use series::SeriesJob;
+pub(crate) use pseudo_haploid::PseudoHaploid;
 pub use site::{GenotypeReport, Site, TreeReport};
 pub(crate) use stream::Sites;

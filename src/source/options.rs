@@ -1,130 +1,54 @@
+//! Which files to read, and how.
+
 use std::path::PathBuf;
 
-use super::pseudo_haploid::PseudoHaploid;
-use super::{Inheritance, Region};
-use crate::error::{parse, require};
+use super::{Inheritance, PseudoHaploid, Region};
+use crate::Result;
+use crate::error::require;
 use crate::formats::genotypes::{CallOptions, Field, GpPrior, is_eigenstrat};
 use crate::formats::trees::{TreeFormat, TreeOptions, sample_files};
-use crate::formats::{AgeOptions, Table, sibling};
-use crate::{Error, Result};
+use crate::formats::{AgeOptions, Given, sibling};
 
-/// Which files to read, and how. Options are set by name, so that every front has all of them.
+/// Its options are set by name, through [`crate::api::Options`].
 #[derive(Clone, Default)]
 pub struct Source {
-    pub(super) trees: Option<PathBuf>,
-    pub(super) tree_options: TreeOptions,
-    pub(super) leaves: Vec<String>,
-    pub(super) leaf_names: Option<PathBuf>,
-    pub(super) chrom: Option<String>,
-    pub(super) genotypes: Option<PathBuf>,
-    pub(super) call_options: CallOptions,
-    pub(super) ages: Option<Given>,
-    pub(super) age_options: AgeOptions,
-    pub(super) groups: Vec<String>,
-    pub(super) pseudo_haploid: PseudoHaploid,
-    pub(super) chrom_ploidy: Vec<(Region, Inheritance)>,
-    pub(super) shares_generation_time: bool,
-    pub(super) ancestral: Option<Given>,
-    pub(super) ancestral_from_info: bool,
-    pub(super) region: Option<Region>,
+    pub(crate) trees: Option<PathBuf>,
+    pub(crate) tree_options: TreeOptions,
+    pub(crate) leaves: Vec<String>,
+    pub(crate) leaf_names: Option<PathBuf>,
+    pub(crate) chrom: Option<String>,
+    pub(crate) genotypes: Option<PathBuf>,
+    pub(crate) call_options: CallOptions,
+    pub(crate) ages: Option<Given>,
+    pub(crate) age_options: AgeOptions,
+    pub(crate) groups: Vec<String>,
+    pub(crate) pseudo_haploid: PseudoHaploid,
+    pub(crate) chrom_ploidy: Vec<(Region, Inheritance)>,
+    pub(crate) ancestral: Option<Ancestral>,
+    pub(crate) region: Option<Region>,
 }
 
+/// Where the ancestral alleles are.
 #[derive(Clone)]
-pub(super) enum Given {
-    File(PathBuf),
-    Table(Table),
+pub(crate) enum Ancestral {
+    Info,
+    Table(Given),
 }
 
 impl Source {
-    /// Sets an option, as `docs/sources.md` describes. `leaves`, `groups` and `chrom_ploidy` add to a list.
-    pub fn set(&mut self, name: &str, value: &str) -> Result<&mut Self> {
-        let (path, text) = (Some(PathBuf::from(value)), Some(value.to_owned()));
-        match name {
-            "trees" => self.trees = path,
-            "derived" => self.tree_options.derived = path,
-            "mutations" => self.tree_options.mutations = path,
-            "offset" => {
-                self.tree_options.offset =
-                    Some(parse("offset", value, "a number", |x: &f64| x.is_finite())?)
-            }
-            "burn_in" => {
-                self.tree_options.burn_in =
-                    parse("burn_in", value, "a whole number, 0 or more", |_| true)?
-            }
-            "leaves" => self.leaves.push(value.to_owned()),
-            "leaf_names" => self.leaf_names = path,
-            "chrom" => self.chrom = text,
-            "genotypes" => self.genotypes = path,
-            "field" => self.call_options.field = Some(value.parse()?),
-            "error_rate" => {
-                self.call_options.error_rate =
-                    Some(parse("error_rate", value, "strictly between 0 and 0.5", |&x: &f64| {
-                        x > 0.0 && x < 0.5
-                    })?)
-            }
-            "ancestry" => self.call_options.ancestry = text,
-            "pseudo_haploid" => self.pseudo_haploid = value.parse()?,
-            "chrom_ploidy" => {
-                let rule = Inheritance::of_region;
-                let rules = value.split_whitespace().map(rule).collect::<Result<Vec<_>>>()?;
-                self.chrom_ploidy.extend(rules)
-            }
-            "gp_prior" => self.call_options.gp_prior = value.into(),
-            "hash_check" => {
-                self.call_options.ignores_hashes = match value.to_ascii_lowercase().as_str() {
-                    "yes" | "true" => false,
-                    "no" | "false" => true,
-                    _ => return Err(Error::argument("hash_check", "must be yes or no")),
-                }
-            }
-            "ages" => self.ages = path.map(Given::File),
-            "id_column" => self.age_options.id_column = text,
-            "age_column" => self.age_options.age_column = text,
-            "age_sd_column" => self.age_options.age_sd_column = text,
-            "group_column" => self.age_options.group_column = text,
-            "groups" => self.groups.push(value.to_owned()),
-            "generation_time" => {
-                let years =
-                    parse("generation_time", value, "a positive number of years", |&x: &f64| {
-                        x > 0.0 && x.is_finite()
-                    })?;
-                (self.age_options.generation_time, self.tree_options.generation_time) =
-                    (Some(years), Some(years));
-            }
-            "ancestral" => {
-                self.ancestral_from_info =
-                    ["AA", "INFO/AA"].iter().any(|word| word.eq_ignore_ascii_case(value));
-                self.ancestral = path.filter(|_| !self.ancestral_from_info).map(Given::File);
-            }
-            "region" => self.region = Some(value.parse()?),
-            _ => return Err(unknown(name)),
-        }
-        Ok(self)
+    pub(crate) fn generation_time(&self) -> Option<f64> {
+        self.age_options.generation_time
     }
 
-    /// Gives `ages` or `ancestral` as a table, in place of a file.
-    pub fn set_table(
-        &mut self,
-        name: &str,
-        header: Vec<String>,
-        columns: Vec<Vec<String>>,
-    ) -> Result<&mut Self> {
-        match name {
-            "ages" => self.ages = Some(Given::Table(Table::from_columns("ages", header, columns))),
-            "ancestral" => {
-                self.ancestral =
-                    Some(Given::Table(Table::from_columns("ancestral", header, columns)))
-            }
-            _ => return Err(unknown(name)),
-        }
-        Ok(self)
+    pub(super) fn ancestral_from_info(&self) -> bool {
+        matches!(self.ancestral, Some(Ancestral::Info))
     }
 
-    /// Says that the generation time has a use elsewhere, as for a table of ancient samples, so it is
-    /// not refused if these files have no years.
-    pub fn share_generation_time(&mut self) -> &mut Self {
-        self.shares_generation_time = true;
-        self
+    pub(super) fn ancestral_table(&self) -> Option<&Given> {
+        match &self.ancestral {
+            Some(Ancestral::Table(table)) => Some(table),
+            _ => None,
+        }
     }
 
     /// Whether a file holds the trees of one locus as CLUES2's times, and so is no source of sites.
@@ -154,9 +78,9 @@ impl Source {
             ("ancestry", calls.ancestry.is_some()),
             ("error_rate", calls.error_rate.is_some()),
             ("gp_prior", calls.gp_prior != GpPrior::Auto),
-            ("ancestral", self.ancestral_from_info),
+            ("ancestral", self.ancestral_from_info()),
         ];
-        let of_eigenstrat = [("hash_check", calls.ignores_hashes)];
+        let of_eigenstrat = [("no_hash_check", calls.ignores_hashes)];
         let of_genotypes = [
             ("ages", self.ages.is_some()),
             ("id_column", ages.id_column.is_some()),
@@ -184,24 +108,6 @@ impl Source {
             "field",
             "an ancestry's alleles come from GT, so no other field can be read with it"
         );
-        match self.genotypes {
-            Some(_) => Ok(()),
-            None => self.check_generation_time(),
-        }
-    }
-
-    /// For a source with no ages in years: refuses a generation time that the trees cannot use either.
-    pub(super) fn check_generation_time(&self) -> Result<()> {
-        // A generation time of 1 only says that the times are generations.
-        if self.shares_generation_time || self.tree_options.generation_time.is_none_or(|y| y == 1.0)
-        {
-            return Ok(());
-        }
-        require!(
-            self.trees.as_deref().map(TreeFormat::of).transpose()? == Some(TreeFormat::Sequence),
-            "generation_time",
-            "has nothing to convert: the times are generations already, so leave it out"
-        );
         Ok(())
     }
 
@@ -215,15 +121,11 @@ impl Source {
         ];
         options.into_iter().filter(|option| option.1).map(|option| (option.0, option.2)).collect()
     }
-}
 
-impl Source {
     /// The files that are read, and those that may be.
     pub fn files(&self) -> Vec<PathBuf> {
-        let tables = [&self.ages, &self.ancestral].map(|given| match given {
-            Some(Given::File(path)) => Some(path.clone()),
-            _ => None,
-        });
+        let tables =
+            [self.ages.as_ref(), self.ancestral_table()].map(|given| given?.path().cloned());
         let named = [
             &self.trees,
             &self.tree_options.derived,
@@ -256,11 +158,4 @@ impl Source {
             .filter(|path| path.exists())
             .collect()
     }
-}
-
-fn unknown(name: &str) -> Error {
-    Error::argument(
-        "source",
-        format!("{name:?} is not one of its options, or does not take such a value"),
-    )
 }

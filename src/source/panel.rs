@@ -3,12 +3,12 @@
 use std::collections::{HashMap, HashSet};
 use std::path::Path;
 
-use super::options::Given;
 use super::ploidy::Ploidy;
+use super::site::individuals_of;
 use super::{GenotypeReport, Source};
 use crate::error::require;
 use crate::formats::genotypes::{self, CallOptions, Calls, Field, GenotypeReader, Wanted};
-use crate::formats::{self, Individual, listed, quoted};
+use crate::formats::{self, Given, Individual, listed, quoted};
 use crate::{Error, Result, Sample, Variant, limits};
 
 /// About the most bytes that an individual takes, in the readers and in a site's calls.
@@ -57,25 +57,13 @@ impl Panel {
         let individuals: Vec<Individual> =
             wanted.iter().map(|wanted| everyone[wanted.column].clone()).collect();
 
-        // A haplotype's name is often its individual's, with a number after it.
-        let individual_of = |leaf: &str| {
-            leaf.rsplit_once(['_', '.', '-'])
-                .filter(|(_, copy)| ["0", "1", "2"].contains(copy))
-                .map(|(name, _)| name.to_owned())
-        };
-        let ids: HashSet<&str> = everyone.iter().map(|individual| individual.id.as_str()).collect();
-        let leaves: HashSet<String> = leaves
-            .iter()
-            .filter_map(|leaf| {
-                if ids.contains(leaf.as_str()) { Some(leaf.clone()) } else { individual_of(leaf) }
-            })
-            .collect();
+        let leaves = individuals_of(leaves, everyone.iter().map(|individual| &individual.id));
         let options = source.call_options.for_file(path)?;
         Ok(Self {
             ploidy: Ploidy::new(path, source, &options, &wanted, &individuals)?,
             in_trees: individuals
                 .iter()
-                .map(|individual| leaves.contains(&individual.id))
+                .map(|individual| leaves.contains(individual.id.as_str()))
                 .collect(),
             report: GenotypeReport {
                 names: individuals.iter().map(|individual| individual.id.clone()).collect(),
@@ -131,9 +119,6 @@ fn read_ages(genotypes: &Path, source: &Source) -> Result<Vec<Individual>> {
             return Err(Error::argument("ages", "genotypes need a table of their samples' ages"));
         }
     };
-    if !options.converts(&table)? {
-        source.check_generation_time()?;
-    }
     formats::individuals_from_table(&table, options)
 }
 

@@ -96,7 +96,7 @@ fn read_start(
     individuals: &[Individual],
 ) -> Result<(Genotypes, Vec<Sexes>)> {
     let (mut genotypes, mut sexes) = (Genotypes::new(individuals.len()), Vec::new());
-    let (mut unused, mut lacks_ancestral) = (source.needed_fields(), source.ancestral_from_info);
+    let (mut unused, mut lacks_ancestral) = (source.needed_fields(), source.ancestral_from_info());
     let mut in_doubt = vec![true; individuals.len()];
     survey.sample(
         DENSE_START,

@@ -1,7 +1,11 @@
+use std::collections::HashSet;
+
 use super::Inheritance;
+use crate::error::require;
 use crate::formats::genotypes::{Field, Prior};
-use crate::formats::listed;
-use crate::{Evidence, Variant};
+use crate::formats::{LabelledSamples, listed};
+use crate::wording::grouped;
+use crate::{Evidence, Result, Variant};
 
 /// The evidence at one site, and how it was come by.
 #[derive(Clone, Debug, Default)]
@@ -70,11 +74,51 @@ impl GenotypeReport {
 }
 
 impl Site {
+    /// Joins evidence that was read apart. Trees decide which allele is derived.
+    pub(crate) fn add(&mut self, mut other: Self) -> Result<()> {
+        if self.evidence.trees.is_empty() {
+            std::mem::swap(self, &mut other);
+        }
+        require!(other.evidence.trees.is_empty(), "trees", "are given twice; give them in one way");
+        let names = other
+            .genotypes
+            .iter()
+            .flat_map(|report| report.individuals.iter().map(|&i| report.names[i].clone()));
+        let labelled = LabelledSamples {
+            names: names.collect(),
+            samples: other.evidence.samples,
+            variant: other.variant,
+        };
+        let is_kept = self.add_samples(labelled)?;
+        if let Some(mut report) = other.genotypes {
+            report.in_trees += is_kept.iter().filter(|&&is_kept| !is_kept).count();
+            let mut is_kept = is_kept.into_iter();
+            report.individuals.retain(|_| is_kept.next().unwrap_or(true));
+            self.genotypes = Some(report);
+        }
+        Ok(())
+    }
+
+    /// Adds samples as copies of this site's allele, less those that are leaves. Says which are kept.
+    pub(crate) fn add_samples(&mut self, labelled: LabelledSamples) -> Result<Vec<bool>> {
+        let LabelledSamples { samples, names, variant } = labelled;
+        let is_swapped = self.variant.align(&variant)?;
+        let leaves =
+            individuals_of(self.trees.as_ref().map_or(&[], |trees| &trees.names), names.iter());
+        let is_kept = |i: usize| names.get(i).is_none_or(|name| !leaves.contains(name.as_str()));
+        let is_kept: Vec<bool> = (0..samples.len()).map(is_kept).collect();
+        let kept = samples.into_iter().zip(&is_kept).filter(|sample| *sample.1);
+        self.evidence
+            .samples
+            .extend(kept.map(|(sample, _)| if is_swapped { sample.swapped() } else { sample }));
+        Ok(is_kept)
+    }
+
     /// How the evidence was read, as whole sentences.
     pub fn notes(&self) -> Vec<String> {
         let Variant { allele, other_allele, .. } = &self.variant;
         let mut notes = Vec::new();
-        if !allele.is_empty() {
+        if !other_allele.is_empty() && self.variant.position != 0.0 {
             let role = if self.polarised { "the ancestral" } else { "the reference" };
             notes.push(format!(
                 "At {}, allele {allele} against {role} {other_allele}.",
@@ -122,7 +166,7 @@ impl Site {
                 (report.without_genotype, "without a genotype"),
                 (report.in_other_groups, "in other groups"),
                 (report.repeats, "that repeat another's master id"),
-                (report.in_trees, "counted in the trees instead"),
+                (report.in_trees, "counted in the trees instead, as they are or may be leaves"),
                 (report.ages_unused, "more with an age but not in the file"),
             ];
             let counts = counts
@@ -147,10 +191,16 @@ impl std::fmt::Display for Site {
     }
 }
 
-fn grouped(count: usize) -> String {
-    if count < 1000 {
-        count.to_string()
-    } else {
-        format!("{},{:03}", grouped(count / 1000), count % 1000)
-    }
+/// The individuals that have these leaves. A leaf has the name of one of `ids` or, failing that, its
+/// individual's with a number after it.
+pub(super) fn individuals_of<'a, 'b>(
+    leaves: &'a [String],
+    ids: impl Iterator<Item = &'b String>,
+) -> HashSet<&'a str> {
+    let ids: HashSet<&String> = ids.collect();
+    let individual = |leaf: &'a String| match leaf.rsplit_once(['_', '.', '-']) {
+        Some((name, "0" | "1" | "2")) if !ids.contains(leaf) => name,
+        _ => leaf,
+    };
+    leaves.iter().filter(|leaf| !leaf.is_empty()).map(individual).collect()
 }

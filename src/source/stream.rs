@@ -3,12 +3,13 @@
 mod alleles;
 mod leaves;
 
-use super::options::Given;
+use std::collections::HashMap;
+
 use super::panel::Panel;
 use super::{Region, Site, Source, TreeReport};
 use crate::error::require;
-use crate::formats::AncestralAlleles;
 use crate::formats::trees::check_generations;
+use crate::formats::{AncestralAlleles, Given};
 use crate::{Error, Fault, Result, Sample, Variant};
 use alleles::Matcher;
 pub(super) use alleles::has_allele;
@@ -23,6 +24,8 @@ pub struct Sites {
     region: Option<Region>,
     /// Whether the region's chromosome has come up.
     met_region: bool,
+    /// By chromosome, the nearest positions on either side of the region.
+    neighbours: HashMap<String, [f64; 2]>,
     ancestral: Option<AncestralAlleles>,
     /// The chromosome of the site or region that was asked for.
     asked_chrom: Option<String>,
@@ -64,7 +67,7 @@ impl Sites {
             "derived",
             "is for one site: give that site's position, or for a scan a .sites file"
         );
-        let ancestral = match &source.ancestral {
+        let ancestral = match source.ancestral_table() {
             Some(Given::File(path)) => Some(AncestralAlleles::read(path)?),
             Some(Given::Table(table)) => Some(AncestralAlleles::from_table(table)?),
             None => None,
@@ -73,13 +76,17 @@ impl Sites {
         Ok(Self {
             trees: trees.map(Cursor::new),
             panel: panel.map(Cursor::new),
-            matcher: Matcher::new(source.genotypes.clone().unwrap_or_default(), is_unplaced),
+            matcher: Matcher::new(
+                (source.genotypes.clone().unwrap_or_default(), source.call_options.clone()),
+                is_unplaced,
+            ),
             asked_chrom: chrom.or(source.region.as_ref().and_then(Region::chrom)).map(String::from),
             chrom: source.chrom.clone().or(sought),
             region: source.region.clone(),
             met_region: false,
+            neighbours: HashMap::new(),
             ancestral,
-            ancestral_from_info: source.ancestral_from_info,
+            ancestral_from_info: source.ancestral_from_info(),
         })
     }
 
@@ -104,13 +111,24 @@ impl Sites {
         self.trees.as_ref().map(|trees| trees.file.reader.progress()).or(panel).unwrap_or(0.0)
     }
 
+    /// The neighbours of a region that holds a whole chromosome.
+    pub const UNBOUNDED: [f64; 2] = [f64::NEG_INFINITY, f64::INFINITY];
+
+    /// Once every site is passed: by chromosome, the nearest positions on either side of the region.
+    pub fn into_neighbours(self) -> HashMap<String, [f64; 2]> {
+        self.neighbours
+    }
+
     /// Moves to the next site in the region. Skipping a site costs little.
     pub fn advance(&mut self) -> Result<Option<Variant>> {
         while let Some(variant) = self.step()? {
-            self.met_region |=
-                self.region.as_ref().is_none_or(|region| region.is_on_chrom(&variant));
-            if self.region.as_ref().is_none_or(|region| region.contains(&variant)) {
-                return Ok(Some(variant));
+            let Some(region) = &self.region else { return Ok(Some(variant)) };
+            if region.is_on_chrom(&variant) {
+                self.met_region = true;
+                let Some(side) = region.side(variant.position) else { return Ok(Some(variant)) };
+                let key = Variant::chrom_key(&variant.chrom);
+                let nearest = &mut self.neighbours.entry(key).or_insert(Self::UNBOUNDED)[side];
+                *nearest = [f64::max, f64::min][side](*nearest, variant.position);
             }
         }
         require!(

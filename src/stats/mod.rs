@@ -1,6 +1,5 @@
 //! Statistics on a log-likelihood surface: its peaks, intervals, tests and averages.
 
-mod adjust;
 mod chi_squared;
 mod climb;
 mod curve;
@@ -12,7 +11,6 @@ mod quadrature;
 mod response;
 mod survey;
 
-pub use adjust::adjust;
 pub use chi_squared::chi_squared_log_p;
 pub(crate) use climb::{Goal, Summit};
 pub(crate) use curve::{Curve, Polynomial};
@@ -20,6 +18,7 @@ pub(crate) use linear::{Cholesky, covariance, definite};
 pub(crate) use mcmc::{Target, diagnose};
 pub(crate) use pareto::pareto_k;
 pub use profile::Interval;
+pub(crate) use profile::normal_quantile;
 pub use quadrature::Quadrature;
 pub(crate) use response::refine;
 
@@ -46,6 +45,12 @@ impl Surface<'_> {
     }
 }
 
+/// Whether a maximum on a bound calls for a wider one: its `log_lr` rejects neutrality at 5%, so that
+/// widening makes no false positive, and at its `slope` in `ln |s|` it would gain half a unit by twice the bound.
+pub(crate) fn is_clearly_rising(log_lr: f64, slope: f64) -> bool {
+    chi_squared_log_p(2.0 * log_lr, 1) < 0.05f64.ln() && slope > 0.5
+}
+
 /// `ln(e^a + e^b)`.
 pub(crate) fn log_add(a: f64, b: f64) -> f64 {
     match a.min(b) == f64::NEG_INFINITY {
@@ -70,13 +75,4 @@ pub(crate) fn normalise(logs: &[f64]) -> Vec<f64> {
 pub(crate) fn mean_and_variance(values: &[f64]) -> (f64, f64) {
     let mean = values.iter().sum::<f64>() / values.len() as f64;
     (mean, values.iter().map(|x| (x - mean).powi(2)).sum::<f64>() / (values.len() - 1) as f64)
-}
-
-/// To three significant digits.
-pub(crate) fn significant(x: f64) -> String {
-    if x != 0.0 && x.abs() < 1e-5 {
-        return format!("{x:.2e}");
-    }
-    let decimals = if x == 0.0 { 0.0 } else { 2.0 - x.abs().log10().floor() };
-    format!("{x:.*}", decimals as usize)
 }

@@ -29,6 +29,11 @@ impl Interval {
     }
 }
 
+/// How many standard deviations to either side hold this share of a normal distribution.
+pub fn normal_quantile(level: f64) -> f64 {
+    -Normal::standard().inverse_cdf((1.0 - level) / 2.0)
+}
+
 impl Surface<'_> {
     /// For each parameter, the smallest interval that holds every value which a likelihood-ratio
     /// test accepts. It ends at the bound if the surface is still high there.
@@ -40,7 +45,7 @@ impl Surface<'_> {
         error: impl Fn(&[f64]) -> Result<f64> + Sync,
     ) -> Result<Vec<Interval>> {
         Interval::check_level(level)?;
-        let z = -Normal::standard().inverse_cdf((1.0 - level) / 2.0);
+        let z = normal_quantile(level);
         let top = summits[0].height;
         let ends: Vec<_> = (0..summits[0].at.len()).flat_map(|i| [(i, -1.0), (i, 1.0)]).collect();
         let ends = self.runtime.map(&ends, |&(i, side)| {

@@ -38,6 +38,11 @@ impl Sizes {
         Ok(Self { periods })
     }
 
+    /// The haploid sizes, if these are diploid.
+    pub(crate) fn doubled(&self) -> Self {
+        Self { periods: self.periods.iter().map(|&(start, size)| (start, 2.0 * size)).collect() }
+    }
+
     /// Each period's first generation and its size, from the present back.
     pub fn periods(&self) -> &[(f64, f64)] {
         &self.periods

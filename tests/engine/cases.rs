@@ -77,7 +77,7 @@ impl Recipe {
         model.dominance = Setting::Fixed([0.5, 0.0, 1.0, -0.3, 1.4][pick.random_range(0..5)]);
         let epochs = pick.random_range(self.epochs.clone());
         model.breaks = (1..epochs).map(|i| (i * cutoff) as f64 / epochs as f64).collect();
-        model.s_max = strength;
+        model.s_max = Some(strength);
         let s = (0..epochs).map(|_| pick.random_range(-1.0..1.0) * strength).collect();
         if seed % 5 == 0 {
             model.onset = Setting::Fixed(cutoff as f64 * (1.0 - 0.37 / epochs as f64));

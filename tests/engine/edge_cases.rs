@@ -129,10 +129,10 @@ fn statuses() {
         locus(&model, &evidence).unwrap().fit().unwrap().status()
     };
     let rising = || counts(&[(20.0, 250, 500), (40.0, 50, 500)]);
-    assert_eq!(status(model(1e4, "0.9", 50.0), rising()), Status::AtBound);
-    let mut wide = model(1e4, "0.9", 50.0);
-    wide.s_max = 0.5;
-    assert_eq!(status(wide, rising()), Status::Ok);
+    let mut narrow = model(1e4, "0.9", 50.0);
+    assert_eq!(status(narrow.clone(), rising()), Status::Ok);
+    narrow.s_max = Some(0.1);
+    assert_eq!(status(narrow, rising()), Status::AtBound);
     assert_eq!(status(model(1e4, "0.5", 50.0), counts(&[(2.0, 1, 1)])), Status::Unidentified);
     assert_eq!(status(model(1e4, "", 50.0), counts(&[(9.0, 5, 20)])), Status::Unidentified);
     assert_eq!(status(model(1e4, "50/50", 50.0), counts(&[(9.0, 20, 20)])), Status::Monomorphic);
@@ -164,7 +164,10 @@ fn a_carrier_older_than_the_mutation_rules_a_tree_out() {
     assert_exact(&model, &evidence, 0.02);
     assert_eq!(locus(&model, &evidence).unwrap().fit().unwrap().diagnostics.trees_ruled_out, 1);
     evidence.trees.pop();
-    assert!(matches!(locus(&model, &evidence), Err(Error::Evidence(_))));
+    assert!(matches!(
+        locus(&model, &evidence),
+        Err(Error::Site { fault: clues::Fault::Conflict, .. })
+    ));
 }
 
 #[test]

@@ -42,18 +42,18 @@ fn assert_averaged(locus: &Locus, points: Vec<Vec<f64>>, tolerance: f64) {
 fn check_one_epoch(seed: u64) -> Result<(), TestCaseError> {
     let case = Recipe { sizes: 100.0..1e5, cutoffs: 20..400, trees: 0..3, epochs: 1..2 }.cook(seed);
     let Some(locus) = case.locus(1) else { return Ok(()) };
-    let (fit, bound) = (locus.fit().unwrap(), case.model.s_max);
+    let (fit, bound) = (locus.fit().unwrap(), case.model.first_bound());
     let epoch = &fit.epochs[0].s;
     prop_assume!(!fit.diagnostics.monomorphic);
     prop_assert!(fit.diagnostics.converged);
     prop_assert!(fit.log_likelihood > brute_maximum(bound, |s| height(&locus, &[s])) - 2e-3);
     assert_close(fit.log_lr, fit.log_likelihood - height(&locus, &[0.0]), 1e-9);
-    for end in [epoch.interval.lower, epoch.interval.upper] {
+    for end in [epoch.profile_interval.lower, epoch.profile_interval.upper] {
         let fall = fit.log_likelihood - height(&locus, &[end]);
         prop_assert!(fall < 1.95 && (end.abs() == bound || fall > 1.89), "falls by {fall}");
     }
-    let mut outside =
-        steps(bound, 20).filter(|&s| s < epoch.interval.lower || s > epoch.interval.upper);
+    let mut outside = steps(bound, 20)
+        .filter(|&s| s < epoch.profile_interval.lower || s > epoch.profile_interval.upper);
     prop_assert!(outside.all(|s| height(&locus, &[s]) < fit.log_likelihood - 1.89));
     Ok(())
 }
@@ -61,7 +61,7 @@ fn check_one_epoch(seed: u64) -> Result<(), TestCaseError> {
 fn check_averaged_trajectory(seed: u64, epochs: Range<usize>) -> Result<(), TestCaseError> {
     let case = Recipe { sizes: 500.0..2e4, cutoffs: 40..120, trees: 0..2, epochs }.cook(seed);
     let Some(locus) = case.locus(1) else { return Ok(()) };
-    let bound = case.model.s_max;
+    let bound = case.model.first_bound();
     let middles = |count: i32| steps(bound, 2 * count).skip(1).step_by(2);
     let (points, tolerance): (Vec<Vec<f64>>, f64) = match case.s.len() {
         1 => (middles(40).map(|s| vec![s]).collect(), 1e-3),
@@ -87,12 +87,12 @@ proptest! {
     fn two_epochs_have_profile_intervals(seed: u64) {
         let case = Recipe { sizes: 300.0..2e4, cutoffs: 40..200, trees: 0..2, epochs: 2..3 }.cook(seed);
         let Some(locus) = case.locus(1) else { return Ok(()) };
-        let (fit, bound) = (locus.fit().unwrap(), case.model.s_max);
+        let (fit, bound) = (locus.fit().unwrap(), case.model.first_bound());
         prop_assume!(!fit.diagnostics.monomorphic);
         prop_assert!(fit.diagnostics.converged);
         let profile = |first: f64| brute_maximum(bound, |second| height(&locus, &[first, second]));
         prop_assert!(steps(bound, 4).all(|first| profile(first) < fit.log_likelihood + 5e-3));
-        let interval = fit.epochs[0].s.interval;
+        let interval = fit.epochs[0].s.profile_interval;
         for end in [interval.lower, interval.upper] {
             let fall = fit.log_likelihood - profile(end);
             prop_assert!(fall < 1.97 && (end.abs() == bound || fall > 1.87), "falls by {fall}");
@@ -134,7 +134,8 @@ fn trajectory_is_mixed_over_many_trees_by_their_weights() {
         let case =
             Recipe { sizes: 2e3..2e4, cutoffs: 100..200, trees: 6..12, epochs: 1..2 }.cook(seed);
         let Some(locus) = case.locus(1) else { continue };
-        let points = steps(case.model.s_max, 80).skip(1).step_by(2).map(|s| vec![s]).collect();
+        let points =
+            steps(case.model.first_bound(), 80).skip(1).step_by(2).map(|s| vec![s]).collect();
         assert_averaged(&locus, points, 2e-3);
     }
 }

@@ -4,6 +4,7 @@ mod cases;
 mod edge_cases;
 mod fits;
 mod likelihoods;
+mod predictive;
 mod questions;
 mod series;
 mod simulator;

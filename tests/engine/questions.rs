@@ -1,6 +1,7 @@
 //! The questions after the fit: onset, dominance, uncertain ages, paths and Monte Carlo error.
 
-use clues::simulate::{Rng, Simulation, Trajectory};
+use clues::api::{Options, Simulate};
+use clues::simulate::{Rng, Trajectory};
 use clues::{Averaging, Evidence, Locus, Model, Runtime, Sample, Setting};
 use proptest::prelude::*;
 
@@ -8,12 +9,14 @@ use crate::cases::Recipe;
 use crate::{assert_close, seeded};
 
 fn simulate(options: &str, seed: u64) -> (Model, Evidence) {
-    let mut simulation = Simulation::default();
+    let mut simulation = Simulate::default();
     for (name, value) in options.split(' ').filter_map(|option| option.split_once('=')) {
         simulation.set(name, value).unwrap();
     }
-    let simulated = simulation.run(seed, &Runtime::default()).unwrap();
-    (simulated.model.unwrap(), simulated.evidence)
+    let simulated = simulation.simulate(seed, &Runtime::default()).unwrap();
+    let mut model = simulated.model.unwrap();
+    model.frequency = clues::PresentFrequency::Known(simulated.trajectory[0]);
+    (model, simulated.evidence)
 }
 
 fn locus(model: &Model, evidence: &Evidence) -> Locus {
@@ -146,8 +149,8 @@ fn monte_carlo_error_is_the_spread_over_sets_of_trees() {
     let stated = fits.iter().map(|s| s.monte_carlo.unwrap().error.powi(2)).sum::<f64>() / 30.0;
     assert!((0.4..1.6).contains(&(stated.sqrt() / spread)), "{} against {spread}", stated.sqrt());
     for s in fits {
-        let wide = s.monte_carlo.unwrap().interval;
-        assert!(wide.lower <= s.interval.lower && s.interval.upper <= wide.upper);
+        let wide = s.interval;
+        assert!(wide.lower <= s.profile_interval.lower && s.profile_interval.upper <= wide.upper);
     }
 }
 
@@ -159,7 +162,7 @@ fn copies_of_one_tree_have_no_monte_carlo_error() {
     let fit = locus(&model, &evidence).fit().unwrap();
     let (s, monte_carlo) = (fit.epochs[0].s, fit.epochs[0].s.monte_carlo.unwrap());
     assert!(monte_carlo.error < 1e-9 && fit.diagnostics.log_lr_error.unwrap() < 1e-6);
-    assert_close(monte_carlo.interval.upper, s.interval.upper, 1e-9);
+    assert_close(s.profile_interval.upper, s.interval.upper, 1e-9);
 }
 
 #[test]

@@ -1,5 +1,6 @@
 //! Hidden diffusion against the exact Wright-Fisher chain, written as its equations.
 
+use clues::api::Options;
 use clues::series::{Diffusion, SeriesModel};
 use clues::{Runtime, Series, Variant};
 use proptest::prelude::*;
@@ -91,7 +92,7 @@ impl Case {
             ("start", self.start.map_or("uniform".into(), |tenths| format!("0.{tenths}"))),
             ("replicates", "true".into()),
         ] {
-            assert!(model.set(name, &value).unwrap());
+            model.set(name, &value).unwrap();
         }
         Diffusion::new(series, model, &Runtime::default()).unwrap()
     }

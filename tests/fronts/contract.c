@@ -198,6 +198,10 @@ static void simulated_data_answer_every_question(void) {
   OK(clues_simulate(simulation, 1));
   OK(clues_context_use_simulation(context, simulation));
   clues_simulation_free(simulation);
+  // The true present frequency is not handed over.
+  OK(clues_draw_paths(context, 1, path, 2, CUTOFF + 1));
+  assert(path[0] != 0.8);
+  OK(clues_context_set_frequency(context, 0.8));
 
   OK(clues_estimate(context, &fits[0]));
   FAILS(clues_fit_get(fits[0], CLUES_FIT_ONSET, &value), CLUES_ERROR_UNDEFINED, "not fitted");

@@ -4,14 +4,45 @@ use std::process::{Command, Stdio};
 
 use crate::support::{Scratch, gzip, rows};
 
+fn capped(scratch: &Scratch, kilobytes: usize, words: &str) -> std::process::Output {
+    let (program, mut capped) = (scratch.command(words), Command::new("sh"));
+    capped.args(["-c", &format!("ulimit -v {kilobytes}; ulimit -t 10; exec \"$0\" \"$@\"")]);
+    capped.arg(program.get_program()).args(program.get_args()).current_dir(scratch.path(""));
+    capped.output().unwrap()
+}
+
+#[test]
+fn a_wide_panel_scans_in_little_memory_and_a_lack_of_it_is_no_conflict() {
+    let (scratch, people) = (Scratch::new(), 0..50_000);
+    let each = |cell: &dyn Fn(usize) -> String| people.clone().map(cell).collect::<String>();
+    scratch.write("ages", format!("id\tage\n{}", each(&|i| format!("p{i}\t{}\n", 1 + i % 20))));
+    let calls = each(&|i| ["\t0/0", "\t0/1", "\t1/1"][i % 7 % 3].into());
+    let records: String =
+        (1..=60).map(|i| format!("1\t{i}\t.\tA\tC\t.\t.\t.\tGT{calls}\n")).collect();
+    let names = each(&|i| format!("\tp{i}"));
+    scratch.write(
+        "a.vcf",
+        format!("#CHROM\tPOS\tID\tREF\tALT\tQUAL\tFILTER\tINFO\tFORMAT{names}\n{records}"),
+    );
+    let scan = "scan --vcf a.vcf --ages ages --out scan.tsv";
+    let output = capped(&scratch, 110_000, &format!("{scan} --N 1000 --threads 2"));
+    assert!(
+        output.status.success(),
+        "{}: {}",
+        output.status,
+        String::from_utf8_lossy(&output.stderr)
+    );
+    assert_eq!(rows(&scratch.read("scan.tsv")).len(), 60);
+
+    let output = capped(&scratch, 110_000, &format!("{scan} --N 1e10 --threads 1"));
+    assert!(String::from_utf8_lossy(&output.stderr).contains("memory"));
+    assert_eq!((output.status.code(), scratch.path("scan.tsv.partial").exists()), (Some(1), false));
+}
+
 /// Asserts a clean refusal with 500 MB of address space and ten seconds.
 #[track_caller]
 fn refused_under_caps(scratch: &Scratch, words: &str, phrase: &str) {
-    let program = scratch.command(words);
-    let mut capped = Command::new("sh");
-    capped.args(["-c", "ulimit -v 500000; ulimit -t 10; exec \"$0\" \"$@\" --threads 1"]);
-    capped.arg(program.get_program()).args(program.get_args()).current_dir(scratch.path(""));
-    let output = capped.output().unwrap();
+    let output = capped(scratch, 500_000, &format!("{words} --threads 1"));
     let message = String::from_utf8_lossy(&output.stderr);
     assert!(
         output.status.code() == Some(1) && message.contains(phrase),

@@ -29,7 +29,7 @@ fn locus(flags: &str) -> Locus {
             "tCutoff" => model.cutoff = value.parse().ok(),
             "timeBins" => model.breaks = numbers(&value.replace(' ', ",")),
             "h" => model.dominance = clues::Setting::Fixed(value.parse().unwrap()),
-            "sMax" => model.s_max = value.parse().unwrap(),
+            "sMax" => model.s_max = value.parse().ok(),
             _ => panic!("unknown flag {flag}"),
         }
     }
@@ -57,7 +57,9 @@ fn fits() {
             assert_close(case, written(&inference)[4 + 3 * i], s[i], 0.05 * se[i]);
             assert_close(case, epoch.se.unwrap(), se[i], 0.05 * se[i]);
         }
-        for (&found, expected) in written(&intervals)[1..].iter().zip(interval) {
+        for (&found, expected) in
+            written(&intervals).rchunks(2).next().unwrap().iter().zip(interval)
+        {
             assert_close(case, found, expected, 0.05 * se[0]);
         }
         for expected in effective_trees {
@@ -175,8 +177,9 @@ fn lactase_from_relate_and_from_a_vcf() {
     let from_text =
         scratch.run(&format!("infer --ancientSamps data/lactase/genotypes.txt {model}"));
     assert!(
-        from_vcf.contains(from_text.split_once('\n').unwrap().1)
-            && from_vcf.contains("GP: 1,015 samples used")
+        [": s = ", "log_lr = "].iter().all(|start| {
+            from_vcf.contains(from_text.split_once(start).unwrap().1.lines().next().unwrap())
+        }) && from_vcf.contains("GP: 1,015 samples used")
     );
 }
 

@@ -62,7 +62,7 @@ fn an_interrupted_scan_resumes() {
     }
     child.kill().and_then(|()| child.wait()).unwrap();
     assert_eq!(scratch.files(), ["table.partial", "table.previous"]);
-    assert!(partial().starts_with("#clues unfinished scan, format 1\n"));
+    assert!(partial().starts_with("#clues unfinished scan, format 2\n"));
 
     // As if the power had failed within a row.
     let kept: Vec<_> = partial().lines().take(3 + 40).map(String::from).collect();
@@ -113,4 +113,47 @@ fn modern_samples_are_the_present_count_and_names_stay_text() {
         rows(&inference)[0][7].parse().unwrap(),
         1e-5,
     );
+}
+
+#[test]
+fn a_second_scan_on_one_table_is_refused_at_once() {
+    let scratch = Scratch::new();
+    let scan = format!("scan {PANEL} --curve-points 201 --threads 1 --out table");
+    let mut first = scratch.command(&scan).stdout(std::process::Stdio::null()).spawn().unwrap();
+    while std::fs::read(scratch.path("table.partial")).unwrap_or_default().is_empty() {
+        std::thread::sleep(Duration::from_millis(1));
+    }
+    scratch.fails(&scan, &["--out", "another scan"]);
+    scratch.fails(&format!("{scan} --restart"), &["--out", "another scan"]);
+    assert!(first.wait().unwrap().success());
+    assert_eq!(rows(&scratch.read("table")).len(), 200);
+}
+
+#[test]
+fn merge_refuses_other_models_and_overlaps_and_reports_gaps() {
+    let scratch = Scratch::new();
+    let shard =
+        |name: &str, flags: &str| scratch.run(&format!("scan {PANEL} {flags} --out {name}"));
+    shard("start", "--region 1:1-1000000");
+    shard("end", "--region 1:9000001-10000000");
+    for other in [
+        "--N 5000",
+        "--sMax 0.05",
+        "--tCutoff 100",
+        "--generation-time 25",
+        "--pseudo-haploid none",
+    ] {
+        shard("other", &format!("--region 2:1-500000 {other}"));
+        scratch.fails("merge start other --out merged", &["different models"]);
+    }
+    let respelt = scratch.read("start").replace("\n1\t", "\nchr1\t");
+    scratch.write("respelt", respelt);
+    scratch.fails("merge start respelt --out merged", &["overlap"]);
+
+    let report = scratch.run("merge end start --out merged");
+    assert!(report.contains("Gap") && report.contains("1: 1100000 to 9000000"), "{report}");
+    shard("middle", "--region 1:1000001-9000000");
+    assert!(!scratch.run("merge start end middle --out all").contains("Gap"));
+    shard("whole", "--region 1");
+    assert_eq!(scratch.read("all"), scratch.read("whole"));
 }

@@ -1,7 +1,7 @@
 //! Count time series: their files, and their reference values.
 
 use clues::Runtime;
-use clues::source::SeriesJob;
+use clues::api::{Options, SeriesJob};
 
 use crate::support::{Scratch, assert_close, assert_refused, numbers, resaved, rows, shared};
 
@@ -132,7 +132,7 @@ fn two_populations_meet_their_references() {
         let (name, value) = option.split_once(' ').unwrap();
         job.set(name, value).unwrap();
     }
-    let diffusion = job.open(None, &Runtime::default()).unwrap();
+    let diffusion = job.open(&Runtime::default()).unwrap();
     let table = std::fs::read_to_string(shared.join("reference/two_populations.tsv")).unwrap();
     assert!(rows(&table).len() >= 8);
     for row in rows(&table) {

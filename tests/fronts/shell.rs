@@ -14,6 +14,7 @@ fn writes_the_files_of_clues2() {
         scratch.files(),
         [
             "P_CI.txt",
+            "P_age.tsv",
             "P_estimates.tsv",
             "P_freqs.txt",
             "P_inference.txt",
@@ -60,7 +61,7 @@ fn spellings_threads_and_instructions_give_one_answer() {
     ));
     assert_eq!(scratch.files(), ["P_estimates.tsv", "P_inference.txt", "P_test.tsv"]);
     let ours = "infer --times @times.txt --ancient-samps @genotypes.txt --ancient-haps @haplotypes.txt \
-                --n-diploid 1e4 --pop-freq=0.75 --t-cutoff 400 --dominance -0.2 --threads 1";
+                --n-diploid 1e4 --pop-freq=0.75 --t-cutoff 400 --dominance -0.2 --no-allele-traj --threads 1";
     assert_eq!(scratch.run(ours), theirs);
     let portable = succeed(scratch.command(ours).env("CLUES_SIMD", "portable"));
     assert_eq!(portable, theirs.replace(clues::simd(), "portable"));

@@ -3,6 +3,8 @@ use std::io::Write;
 use std::path::{Path, PathBuf};
 use std::process::{Command, Output};
 
+use clues::api::Options;
+
 pub fn example(file: &str) -> String {
     format!("{}/r-package/inst/extdata/{file}", env!("CARGO_MANIFEST_DIR"))
 }

@@ -186,11 +186,6 @@ impl AgeColumn {
         })
     }
 
-    /// Whether the ages or their deviations are years, given a generation time.
-    pub fn has_years(&self, table: &Table) -> bool {
-        !self.in_generations || self.sd.is_some_and(|sd| names_years(&key(&table.header[sd])))
-    }
-
     fn per_generation(&self) -> f64 {
         self.generation_time.filter(|_| !self.in_generations).unwrap_or(1.0)
     }

@@ -142,7 +142,7 @@ impl Genotypes {
         if !transposed && !input.peek()?.starts_with(b"GENO") {
             require!(
                 !options.ignores_hashes,
-                "hash_check",
+                "no_hash_check",
                 "is for packed files; this one is text"
             );
             return Ok(Self::Text(Lines::new(input)));
@@ -161,8 +161,8 @@ impl Genotypes {
             let differs = u32::from_str_radix(hash, 16).is_ok_and(|h| h != 0 && h != names.hash);
             require!(
                 !differs || options.ignores_hashes,
-                "hash_check",
-                "the {file} file has changed since {} was written: its names do not have the hash in that file's header. Restore it or, if its rows were only renamed and not reordered, set this to no",
+                "no_hash_check",
+                "the {file} file has changed since {} was written: its names do not have the hash in that file's header. Restore it or, if its rows were only renamed and not reordered, set this",
                 path.display()
             );
         }

@@ -114,7 +114,7 @@ impl fmt::Display for Prior {
             Self::Shared(x) => (x, "which the uninformed samples share, for want of RAF".into()),
             Self::Mean(x) => (x, "the samples' mean, for want of RAF".into()),
         };
-        let x = crate::stats::significant(*x);
+        let x = crate::wording::significant(*x);
         write!(f, "the Hardy-Weinberg prior at an ALT frequency of {x}, {origin}")
     }
 }

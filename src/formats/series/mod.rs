@@ -1,9 +1,8 @@
-//! Count time series in, and the tables of their analysis out.
+//! Count time series in.
 
 mod long;
 mod meta;
 mod sync;
-mod tables;
 mod wide;
 
 use std::collections::HashSet;
@@ -17,7 +16,7 @@ use crate::evidence::Count;
 use crate::{Error, Result, Series, Variant};
 pub use long::LongSeries;
 pub(crate) use meta::generation;
-pub use tables::{SERIES_TABLES, series_table, trajectory_table};
+pub use wide::{write_counts, write_meta};
 
 /// What a file of counts does not say itself.
 #[derive(Clone, Debug, Default)]

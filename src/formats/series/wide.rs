@@ -1,5 +1,7 @@
 //! SweepLink's and diplo-locus's counts: a locus on each row.
 
+use std::io::{self, Write};
+
 use super::{
     CountOptions, Header, Parsed, cells, is_missing, meta, place, read_loci, refuse_times, whole,
 };
@@ -82,5 +84,34 @@ pub fn read_diplo_locus(lines: Lines, options: &CountOptions) -> Result<Series> 
             ..Variant::default()
         };
         Ok((variant, cells[1..].chunks(2).map(count).collect::<Parsed<_>>()?))
+    })
+}
+
+fn sample_names(series: &Series) -> impl Iterator<Item = String> {
+    series.samplings.iter().map(|sampling| {
+        format!("{}_{}", series.populations[sampling.population], sampling.generation)
+    })
+}
+
+/// SweepLink's counts.
+pub fn write_counts(out: &mut dyn Write, series: &Series) -> io::Result<()> {
+    writeln!(out, "-\t-\t{}", sample_names(series).collect::<Vec<_>>().join("\t"))?;
+    for (i, locus) in series.loci().iter().enumerate() {
+        write!(out, "{}\t{}", locus.chrom, locus.position)?;
+        series.counts(i).iter().try_for_each(|[count, total]| write!(out, "\t{count}/{total}"))?;
+        writeln!(out)?;
+    }
+    Ok(())
+}
+
+/// SweepLink's meta, with any pools' sizes.
+pub fn write_meta(out: &mut dyn Write, series: &Series) -> io::Result<()> {
+    sample_names(series).zip(&series.samplings).try_for_each(|(name, sampling)| {
+        let pool = sampling.pool.map_or(String::new(), |pool| format!("\t{pool}"));
+        writeln!(
+            out,
+            "{name}\t{}\t{}{pool}",
+            sampling.generation, series.populations[sampling.population]
+        )
     })
 }

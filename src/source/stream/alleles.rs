@@ -4,7 +4,7 @@ use std::collections::HashSet;
 use std::path::PathBuf;
 
 use crate::evidence::seem_opposite;
-use crate::formats::genotypes;
+use crate::formats::genotypes::{self, CallOptions};
 use crate::{EventKind, Evidence, Fault, GeneTree, Result, Sample, Variant};
 
 /// So many alleles give a frequency to about 0.1, which tells a rare allele from a common one.
@@ -12,7 +12,7 @@ const ENOUGH_ALLELES: usize = 30;
 
 /// Finds the record that goes with a tree's site, among those at its position.
 pub struct Matcher {
-    genotypes: PathBuf,
+    genotypes: (PathBuf, CallOptions),
     /// The trees are of one site, which is whatever the user says.
     is_unplaced: bool,
     /// The alleles of the record that the user asked for.
@@ -22,7 +22,7 @@ pub struct Matcher {
 }
 
 impl Matcher {
-    pub fn new(genotypes: PathBuf, is_unplaced: bool) -> Self {
+    pub fn new(genotypes: (PathBuf, CallOptions), is_unplaced: bool) -> Self {
         Self { genotypes, is_unplaced, sought: Vec::new(), shared_places: None }
     }
 
@@ -45,7 +45,7 @@ impl Matcher {
 
     fn find_shared_places(&self) -> Result<HashSet<(String, u64)>> {
         let (mut reader, mut last, mut places) =
-            (genotypes::open(&self.genotypes)?, None, HashSet::new());
+            (genotypes::open(&self.genotypes.0, &self.genotypes.1)?, None, HashSet::new());
         while let Some(call) = reader.advance()? {
             if is_snp(&call) {
                 places.extend(last.replace(place(&call)).filter(|last| *last == place(&call)));

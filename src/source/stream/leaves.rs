@@ -6,7 +6,7 @@ use std::sync::Arc;
 
 use crate::error::require;
 use crate::formats::quoted;
-use crate::formats::trees::{self, TreeReader};
+use crate::formats::trees::{self, TreeOptions, TreeReader};
 use crate::source::panel::Panel;
 use crate::source::{GenotypeReport, Source};
 use crate::{Error, EventKind, Evidence, Result};
@@ -21,7 +21,11 @@ pub struct Trees {
 
 impl Trees {
     pub fn open(path: &Path, source: &Source, position: Option<f64>) -> Result<Self> {
-        let reader = trees::open(path, &source.tree_options, position)?;
+        let options = TreeOptions {
+            generation_time: source.generation_time(),
+            ..source.tree_options.clone()
+        };
+        let reader = trees::open(path, &options, position)?;
         let mut names = reader.leaves();
         require!(
             !names.is_empty() || source.leaves.is_empty() && source.leaf_names.is_none(),

@@ -132,7 +132,7 @@ fn a_packed_file_knows_its_names() {
     assert_likelihoods(&read(same, "r1", "").unwrap(), &[&[0., 0., 1.], &[0., 1., 0.]]);
     assert_refused(read(sorted, "r1", ""), &["hash_check", ".ind"]);
     assert_refused(read(same, "r2", ""), &["hash_check", ".snp"]);
-    assert_eq!(read(same, "r2", "hash_check=no").unwrap().variant.id, "r2");
+    assert_eq!(read(same, "r2", "no_hash_check=true").unwrap().variant.id, "r2");
     for option in ["error_rate=0.1", "ancestral=AA", "field=PL", "ancestry=1", "gp_prior=flat"] {
         assert_refused(read(same, "r1", option), &[option.split('=').next().unwrap(), "VCF"]);
     }
@@ -146,8 +146,7 @@ fn an_option_is_used_or_refused() {
         "error_rate=0.1",
         "gp_prior=flat",
         "pseudo_haploid=all",
-        "hash_check=no",
-        "generation_time=28",
+        "no_hash_check=true",
         "ancestral=AA",
         "field=PL ancestry=1",
         "group_column=pop",
@@ -157,20 +156,10 @@ fn an_option_is_used_or_refused() {
         assert_refused(refusal, &[options.split('=').next().unwrap()]);
     }
     scratch.write("t.newick", "((0:1,1:1):1,2:2);\n");
-    for option in [
-        "id_column=a",
-        "group_column=a",
-        "error_rate=0.1",
-        "pseudo_haploid=none",
-        "generation_time=28",
-    ] {
+    for option in ["id_column=a", "group_column=a", "error_rate=0.1", "pseudo_haploid=none"] {
         let refusal = scratch.site(&format!("trees=t.newick {option}"));
         assert_refused(refusal, &[option.split('=').next().unwrap()]);
     }
-    let mut source = clues::source::Source::default();
-    for (name, file) in [("genotypes", "g.vcf"), ("ages", "ages")] {
-        source.set(name, scratch.path(file).to_str().unwrap()).unwrap();
-    }
-    let shared = source.set("generation_time", "28").unwrap().share_generation_time().site(None);
+    let shared = scratch.site("genotypes=g.vcf ages=ages generation_time=28");
     assert_eq!(shared.unwrap().evidence.samples[1].age(), 2.0);
 }

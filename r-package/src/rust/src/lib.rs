@@ -1,19 +1,21 @@
 //! The glue between R and the library. It converts values, and holds no statistics.
 
-mod boundary;
-mod inputs;
+mod commands;
+mod evidence;
+mod job;
 mod locus;
+mod scan;
 mod series;
-mod simulate;
-mod source;
+mod values;
 
 use extendr_api::prelude::*;
 
 extendr_module! {
     mod cluesr;
-    use inputs;
+    use commands;
+    use evidence;
+    use job;
     use locus;
+    use scan;
     use series;
-    use simulate;
-    use source;
 }

@@ -1,32 +1,24 @@
 //! Count time series. R keeps the options and any data frame, and passes them to each call.
 
-use clues::formats::{self, LongSeries};
+use clues::api::SeriesJob;
+use clues::api::series::{report, tables as series_tables};
+use clues::formats::LongSeries;
 use clues::series::Diffusion;
-use clues::source::SeriesJob;
-use clues::{Error, Result, Runtime, Series};
+use clues::{Error, Result, Runtime, Variant};
 use extendr_api::prelude::*;
 
-use crate::boundary::{interruptibly, reply, with_progress};
-use crate::inputs::cells;
-use crate::source::frame_columns;
+use crate::job::Job;
+use crate::values::{columns, configured, reply, tables};
 
 /// `data` is empty, or the columns of a long table.
-fn job(options: &List, data: &List) -> Result<(SeriesJob, Option<Series>)> {
-    let mut job = SeriesJob::default();
-    for (name, value) in options.iter() {
-        if let Some((header, columns)) = value.as_list().as_ref().map(cells) {
-            job.genotypes().set_table(name, header, columns)?;
-        }
-        for value in value.as_str_vector().unwrap_or_default() {
-            job.set(name, value)?;
-        }
-    }
-    let columns: Vec<Robj> = data.values().collect();
+fn job(options: &List, data: &List) -> Result<SeriesJob> {
+    let (mut job, columns): (SeriesJob, Vec<Robj>) =
+        (configured(options)?, data.values().collect());
     if columns.is_empty() {
-        return Ok((job, None));
+        return Ok(job);
     }
     let header: Vec<&str> = data.names().into_iter().flatten().collect();
-    let mut long = LongSeries::new(&header, job.pool())
+    let mut long = LongSeries::new(&header, job.pool()?)
         .map_err(|error| Error::argument("data", error.to_string()))?;
     let (texts, numbers) = LongSeries::columns(&header);
     let texts = texts.map(|column| columns[column?].as_str_vector());
@@ -38,7 +30,8 @@ fn job(options: &List, data: &List) -> Result<(SeriesJob, Option<Series>)> {
         );
         pushed.map_err(|error| Error::argument("data", format!("row {}: {error}", row + 1)))?;
     }
-    Ok((job, Some(long.finish()?)))
+    job.series = long.finish()?;
+    Ok(job)
 }
 
 // Where a header has the columns that are read as text, and those that are read as numbers.
@@ -48,69 +41,62 @@ fn rust_long_columns(header: Vec<String>) -> List {
     let found = |columns: &[Option<usize>]| {
         columns.iter().flatten().map(|&i| i as i32 + 1).collect::<Vec<_>>()
     };
-    list!(texts = found(&texts), numbers = found(&numbers))
+    reply(|| {
+        LongSeries::new(&header, None)
+            .map_err(|error| Error::argument("data", error.to_string()))?;
+        Ok(list!(texts = found(&texts), numbers = found(&numbers)))
+    })
 }
 
 #[extendr]
-fn rust_series(options: List, data: List, progress: Function, threads: f64) -> List {
+fn rust_series(options: List, data: List, threads: f64) -> List {
     reply(|| {
-        let (job, series) = job(&options, &data)?;
-        let (diffusion, analysis) = with_progress(threads, &progress, |runtime, report| {
-            let diffusion = job.open(series, runtime)?;
-            diffusion.analyse(report).map(|analysis| (diffusion, analysis))
-        })?;
-        let table = |name: &'static str| {
-            Ok((
-                name,
-                frame_columns(formats::series_table(name, diffusion.series(), &analysis)?).into(),
-            ))
+        let job = job(&options, &data)?;
+        let work = move |runtime: &Runtime| {
+            let diffusion = job.open(runtime)?;
+            let analysis = diffusion.analyse(|share| runtime.advance(share))?;
+            Ok((report(&diffusion, &analysis), analysis, diffusion.series().populations.clone()))
         };
-        let tables: Vec<(&str, Robj)> =
-            formats::SERIES_TABLES.into_iter().map(table).collect::<Result<_>>()?;
-        Ok(list!(
-            tables = List::from_pairs(tables),
-            summary = diffusion.summary(&analysis),
-            notes = analysis.notes,
-            fitted = List::from_pairs(
-                analysis
-                    .fitted
-                    .iter()
-                    .map(|(name, value)| (*name, value.into()))
-                    .collect::<Vec<(&str, Robj)>>()
-            ),
-            populations = diffusion.series().populations.clone(),
-            version = clues::VERSION
-        ))
+        Job::start(threads, work, |(report, analysis, populations)| {
+            list!(
+                summary = report.summary.clone(),
+                tables = tables(report),
+                notes = analysis.notes,
+                fitted = analysis.fitted,
+                populations = populations,
+                version = clues::VERSION
+            )
+        })
     })
 }
 
-fn on_locus<T: Send>(
-    options: &List,
-    data: &List,
-    locus: &List,
+/// Starts some work on a `locus`: its chromosome, position and allele.
+fn on_locus<T: Send + 'static, R: Into<Robj>>(
+    [options, data, locus]: [List; 3],
     threads: f64,
-    work: impl FnOnce(&Diffusion, usize) -> Result<T> + Send,
-) -> Result<T> {
-    let (job, series) = job(options, data)?;
+    work: impl FnOnce(&Diffusion, usize) -> Result<T> + Send + 'static,
+    convert: impl FnOnce(T) -> R + Send + 'static,
+) -> List {
     let place: Vec<Robj> = locus.values().collect();
-    let (chrom, position, allele) = (place[0].as_str(), place[1].as_real(), place[2].as_str());
-    interruptibly(threads, |runtime: &Runtime| {
-        let diffusion = job.open(series, runtime)?;
-        let is_it = |locus: &clues::Variant| {
-            (Some(&locus.chrom[..]), Some(locus.position), Some(&locus.allele[..]))
-                == (chrom, position, allele)
+    let [chrom, allele] = [0, 2].map(|i| place[i].as_str().unwrap_or_default().to_owned());
+    let position = place[1].as_real();
+    let is_it = move |locus: &Variant| {
+        locus.chrom == chrom && Some(locus.position) == position && locus.allele == allele
+    };
+    reply(|| {
+        let job = job(&options, &data)?;
+        let found = move |runtime: &Runtime| {
+            let diffusion = job.open(runtime)?;
+            let locus = diffusion.series().loci().iter().position(is_it);
+            work(
+                &diffusion,
+                locus.ok_or_else(|| Error::argument("locus", "is no longer in the files"))?,
+            )
         };
-        let locus = diffusion
-            .series()
-            .loci()
-            .iter()
-            .position(is_it)
-            .ok_or_else(|| Error::argument("locus", "is no longer in the files"))?;
-        work(&diffusion, locus)
+        Job::start(threads, found, convert)
     })
 }
 
-// `locus` is its chromosome, position and allele.
 #[extendr]
 fn rust_series_trajectory(
     options: List,
@@ -119,14 +105,14 @@ fn rust_series_trajectory(
     level: f64,
     threads: f64,
 ) -> List {
-    let table = |diffusion: &Diffusion, locus: usize| {
-        Ok(formats::trajectory_table(
+    let table = move |diffusion: &Diffusion, locus: usize| {
+        Ok(series_tables::trajectory(
             diffusion.series(),
             locus,
             &diffusion.trajectory(locus, level)?,
         ))
     };
-    reply(|| on_locus(&options, &data, &locus, threads, table).map(frame_columns))
+    on_locus([options, data, locus], threads, table, columns)
 }
 
 // `s` holds each point's `width` coefficients in turn.
@@ -135,16 +121,14 @@ fn rust_series_log_likelihoods(
     options: List,
     data: List,
     locus: List,
-    s: &[f64],
+    s: Vec<f64>,
     width: i32,
     threads: f64,
 ) -> List {
-    let points: Vec<&[f64]> = s.chunks(width.max(1) as usize).collect();
-    reply(|| {
-        on_locus(&options, &data, &locus, threads, |diffusion, locus| {
-            diffusion.log_likelihoods(locus, &points)
-        })
-    })
+    let values = move |diffusion: &Diffusion, locus: usize| {
+        diffusion.log_likelihoods(locus, &s.chunks(width.max(1) as usize).collect::<Vec<_>>())
+    };
+    on_locus([options, data, locus], threads, values, |values| values)
 }
 
 extendr_module! {

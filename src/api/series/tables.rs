@@ -4,22 +4,15 @@ use std::f64::consts::LN_10;
 
 use crate::formats::Frame;
 use crate::series::{Analysis, Estimate, LocusFit, Parameter, Region, Track, TrajectoryPoint};
-use crate::{Error, Result, Series, Variant};
+use crate::{Series, Variant};
 
-pub const SERIES_TABLES: [&str; 4] = ["loci", "regions", "parameters", "draws"];
-
-/// One of [`SERIES_TABLES`].
-pub fn series_table(name: &str, series: &Series, analysis: &Analysis) -> Result<Frame> {
-    match name {
-        "loci" => Ok(loci(series, analysis)),
-        "regions" => Ok(regions(series, analysis)),
-        "parameters" => Ok(parameters(&analysis.parameters)),
-        "draws" => Ok(draws(&analysis.parameters)),
-        _ => Err(Error::argument(
-            "table",
-            format!("must be one of {}, not {name:?}", SERIES_TABLES.join(", ")),
-        )),
-    }
+pub fn of_analysis(series: &Series, analysis: &Analysis) -> Vec<(&'static str, Frame)> {
+    vec![
+        ("loci", loci(series, analysis)),
+        ("regions", regions(series, analysis)),
+        ("parameters", parameters(&analysis.parameters)),
+        ("draws", draws(&analysis.parameters)),
+    ]
 }
 
 fn population<'a>(series: &'a Series, track: &Track) -> &'a str {
@@ -147,7 +140,7 @@ fn draws(parameters: &[Parameter]) -> Frame {
 }
 
 /// A locus's trajectory, with the counts of the samples that were taken at each point.
-pub fn trajectory_table(series: &Series, locus: usize, points: &[TrajectoryPoint]) -> Frame {
+pub fn trajectory(series: &Series, locus: usize, points: &[TrajectoryPoint]) -> Frame {
     let (counts, each) = (series.observed(locus), |value: fn(&TrajectoryPoint) -> f64| {
         points.iter().map(move |point| Some(value(point)))
     });

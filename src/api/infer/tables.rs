@@ -2,11 +2,16 @@
 
 use std::f64::consts::LN_10;
 
-use super::Frame;
-use crate::{Compared, Estimate, Fit, Posterior, Result};
+use crate::formats::Frame;
+use crate::{Compared, Estimate, Fit, Locus, Posterior, Result};
 
-/// A row for each parameter, under these `names`.
-pub fn estimates_table(names: &[String], fit: &Fit) -> Frame {
+/// The tables that every fit has, for parameters with these `names`.
+pub fn of_fit(names: &[String], fit: &Fit) -> Vec<(&'static str, Frame)> {
+    vec![("estimates", estimates(names, fit)), ("test", test(fit))]
+}
+
+/// A row for each parameter.
+fn estimates(names: &[String], fit: &Fit) -> Frame {
     let each = |value: fn(&Estimate) -> Option<f64>| {
         fit.estimates()
             .map(move |estimate| value(estimate).filter(|_| !fit.diagnostics.monomorphic))
@@ -23,29 +28,47 @@ pub fn estimates_table(names: &[String], fit: &Fit) -> Frame {
     frame
         .probabilities("p_value", epochs().map(|epoch| Some(epoch?.test?.log_p / LN_10)).collect());
     frame.numbers("mc_error", each(|e| Some(e.monte_carlo?.error)));
-    frame.numbers("mc_lower", each(|e| Some(e.monte_carlo?.interval.lower)));
-    frame.numbers("mc_upper", each(|e| Some(e.monte_carlo?.interval.upper)));
+    frame.numbers("mc_lower", each(|e| e.monte_carlo.map(|_| e.interval.lower)));
+    frame.numbers("mc_upper", each(|e| e.monte_carlo.map(|_| e.interval.upper)));
     frame.numbers("corrected", each(|e| Some(e.monte_carlo?.corrected)));
+    frame.numbers("profile_lower", each(|e| Some(e.profile_interval.lower)));
+    frame.numbers("profile_upper", each(|e| Some(e.profile_interval.upper)));
+    frame.exact("at_bound", fit.estimates().map(|estimate| estimate.at_bound.into()));
     frame
 }
 
 /// One row: the test against neutrality, and the diagnostics.
-pub fn test_table(fit: &Fit) -> Frame {
+fn test(fit: &Fit) -> Frame {
     let (d, mut frame) = (&fit.diagnostics, Frame::default());
-    frame
-        .numbers("log_lr", [Some(fit.log_lr)])
-        .numbers("df", [Some(fit.estimates().count() as f64)]);
+    let count = |count: usize| Some(count as f64);
+    frame.numbers("log_lr", [Some(fit.log_lr)]).numbers("df", [count(fit.estimates().count())]);
     frame.probabilities("p_value", vec![fit.log_p.map(|log_p| log_p / LN_10)]);
     frame.numbers("p_simulated", [fit.simulated.map(|test| test.p_value)]);
-    frame.numbers("simulations", [fit.simulated.map(|test| test.simulations as f64)]);
+    frame.numbers("simulations", [fit.simulated.and_then(|test| count(test.simulations))]);
     frame.texts("status", [fit.status().as_str()].into_iter());
     frame.texts("allele", [fit.allele.as_deref().unwrap_or_default()].into_iter());
     frame.numbers("log_lr_error", [d.log_lr_error]).numbers("effective_trees", [d.effective_trees]);
     frame.numbers("pareto_k", [d.pareto_k]);
+    frame.probabilities("p_fit", vec![d.log_p_fit.map(|log_p| log_p / LN_10)]);
+    for (name, value) in [
+        ("statistic", Some(fit.statistic())),
+        ("log_p", fit.log_p),
+        ("log_lik", Some(fit.log_likelihood)),
+        ("s_max", Some(fit.s_max)),
+        ("converged", Some(d.converged.into())),
+        ("trees", count(d.trees)),
+        ("trees_ruled_out", count(d.trees_ruled_out)),
+        ("samples", count(d.samples)),
+        ("samples_left_out", count(d.samples_left_out)),
+        ("leaves_left_out", Some(d.leaves_left_out)),
+        ("coalescences_left_out", Some(d.coalescences_left_out)),
+    ] {
+        frame.numbers(name, [value]);
+    }
     frame
 }
 
-pub fn comparison_table(rows: &[Compared]) -> Frame {
+pub fn comparison(rows: &[Compared]) -> Frame {
     let least = rows.iter().map(|row| row.aic).fold(f64::INFINITY, f64::min);
     let each =
         |value: &dyn Fn(&Compared) -> Option<f64>| rows.iter().map(value).collect::<Vec<_>>();
@@ -67,7 +90,7 @@ pub fn comparison_table(rows: &[Compared]) -> Frame {
 }
 
 /// A trajectory's mean, median and 95% band.
-pub fn summary_table(posterior: &Posterior) -> Result<Frame> {
+pub fn trajectory(posterior: &Posterior) -> Result<Frame> {
     let mut frame = generations(posterior.generations());
     frame.numbers("mean", posterior.mean().into_iter().map(Some));
     for (name, probability) in [("median", 0.5), ("lower", 0.025), ("upper", 0.975)] {
@@ -76,7 +99,27 @@ pub fn summary_table(posterior: &Posterior) -> Result<Frame> {
     Ok(frame)
 }
 
-pub fn paths_table(likeliest: &[f64], drawn: &[Vec<f64>]) -> Frame {
+/// The allele's age in generations and, with a generation time, in years.
+pub fn age(posterior: &Posterior, generation_time: Option<f64>) -> Frame {
+    let (age, mut frame) = (posterior.age(), Frame::default());
+    let units: Vec<_> = [("generations", 1.0)]
+        .into_iter()
+        .chain(generation_time.map(|years| ("years", years)))
+        .collect();
+    frame.texts("unit", units.iter().map(|unit| unit.0));
+    for (name, value) in [
+        ("median", age.median),
+        ("lower", age.lower),
+        ("upper", age.upper),
+        ("cutoff", Some(age.cutoff)),
+    ] {
+        frame.numbers(name, units.iter().map(|unit| Some(value? as f64 * unit.1)));
+    }
+    frame.numbers("p_older", units.iter().map(|_| Some(age.p_older)));
+    frame
+}
+
+pub fn paths(likeliest: &[f64], drawn: &[Vec<f64>]) -> Frame {
     let mut frame = generations(likeliest.len());
     frame.numbers("likeliest", likeliest.iter().copied().map(Some));
     for (i, path) in (1..).zip(drawn) {
@@ -85,18 +128,19 @@ pub fn paths_table(likeliest: &[f64], drawn: &[Vec<f64>]) -> Frame {
     frame
 }
 
-/// From [`crate::Locus::landscape`], for parameters with these `names`.
-pub fn surface_table(names: &[String], points: &[[f64; 3]]) -> Frame {
-    let mut frame = Frame::default();
+/// The `log_lr` over the last two parameters, with so many `points` a side.
+pub fn surface(locus: &Locus, points: usize) -> Result<Frame> {
+    let (names, points, mut frame) =
+        (locus.parameter_names(), locus.landscape(points)?, Frame::default());
     for (i, name) in
         names[names.len() - 2..].iter().map(String::as_str).chain(["log_lr"]).enumerate()
     {
         frame.numbers(name, points.iter().map(|point| Some(point[i])));
     }
-    frame
+    Ok(frame)
 }
 
-pub(super) fn generations(count: usize) -> Frame {
+pub(in crate::api) fn generations(count: usize) -> Frame {
     let mut frame = Frame::default();
     frame.exact("generation", (0..count).map(|generation| generation as f64));
     frame
