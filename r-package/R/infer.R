@@ -120,11 +120,12 @@ new_fit <- function(inputs, allele, input_notes, threads) {
   test <- as.list(text_frame(fit$tables$test))
   main <- c("log_lik", "log_lr", "statistic", "log_p", "p_value", "p_simulated", "status", "s_max")
   terms <- estimates$term
+  years <- as.double(inputs$options$generation_time)
   more <- list(
     estimates = estimates,
     covariance = matrix(fit$covariance, length(terms), dimnames = list(terms, terms)),
     diagnostics = c(test[!names(test) %in% c(main, "df", "allele")], fit["simd"]),
-    allele = allele, generation_time = inputs$options$generation_time,
+    allele = allele, generation_time = if (length(years) > 0) years,
     input_notes = input_notes, inputs = inputs, format = fit_format
   )
   structure(c(test[main], fit[c("results", "notes", "version")], more), class = "clues_fit")

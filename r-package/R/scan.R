@@ -52,7 +52,7 @@ clues_scan <- function(genotypes = NULL, ages = NULL, trees = NULL,
   scan$tests <- rep(0, nrow(scan))
   scan <- readjusted(scan)
   # Each row records its files and its model, but cannot hold a data frame.
-  tables <- Filter(is.list, options)
+  tables <- if (any(vapply(options, is.list, NA))) Filter(is.list, options)
   structure(scan, class = c("clues_scan", "data.frame"), tables = tables, format = fit_format)
 }
 

@@ -13,7 +13,7 @@ clues_infer(
   cutoff = NULL,
   breaks = NULL,
   h = 0.5,
-  s_max = 0.1,
+  s_max = NULL,
   generation_time = NULL,
   allele = NULL,
   genotypes = NULL,
@@ -32,7 +32,8 @@ data frame like that of \code{\link[=clues_read_trees]{clues_read_trees()}}: an
 \code{event} (\code{derived_coalescence}, \code{ancestral_coalescence}, \code{join}, \code{derived_leaf} or
 \code{ancestral_leaf}), its \code{time} in generations, and the \code{tree} if there are several. Modern
 leaves need no row. Several trees are taken to be draws from a posterior under neutrality.
-Or all of a \code{\link[=clues_simulate]{clues_simulate()}}, whose frequency, size, cutoff and \code{h} are then the defaults.}
+Or all of a \code{\link[=clues_simulate]{clues_simulate()}}, whose size, cutoff and \code{h} are then the defaults. Its true
+present frequency is used only if it is given as \code{frequency}.}
 
 \item{samples}{Ancient samples: a file, a data frame, or a list of those. Each row has an
 \code{age} (or else that is the first column), and one of
@@ -54,16 +55,19 @@ the count; with none of those, the frequency is unknown and is maximised over.}
 table of \code{generation} and the size from then back. \code{n_haploid} can be a Relate \code{.coal} file.}
 
 \item{cutoff}{Evidence older than so many generations is left out. The default is the oldest
-sample's age, and with trees at least 1,000.}
+sample's age, and with trees at least 1,000. Like \code{breaks} and \code{onset}, it can be in
+\link[=clues_years]{years}.}
 
 \item{breaks}{Generations that split time into epochs, each with its own \code{s}.}
 
 \item{h}{The dominance of the derived allele. At one locus, \code{"fit"} estimates it, from -1 to 2.}
 
-\item{s_max}{The largest \verb{|s|} to consider.}
+\item{s_max}{The largest \verb{|s|} to consider. By default it is 0.1, and widens while the
+likelihood is clearly rising there.}
 
 \item{generation_time}{Years in a generation. With it, the samples' ages are read as years,
-unless their column is named \code{generation}. All other times stay in generations.}
+unless their column is named \code{generation}, and results are in years too. Other plain numbers
+stay in generations.}
 
 \item{allele}{The derived allele's name, for printing and plots, if the input has none.}
 
@@ -89,12 +93,14 @@ A \code{clues_fit}, which holds its own inputs and survives \code{\link[=saveRDS
 \code{\link[=clues_loglik]{clues_loglik()}}. Its fields include:
 \itemize{
 \item \code{estimates}: a row for each parameter, with its \code{se}, the \code{lower} and \code{upper} ends of its 95\%
-profile interval, and each epoch's own \code{p_value}. With several trees, \code{mc_error} is the
-Monte Carlo error, \code{mc_lower} and \code{mc_upper} include it, and \code{corrected} is less biased.
+interval, and each epoch's own \code{p_value}. With several trees the interval includes their
+Monte Carlo error, \code{mc_error}; \code{profile_lower} and \code{profile_upper} leave it out; and
+\code{corrected} is a less biased estimate.
 \item \code{log_lr}, the log-likelihood less that at \code{s = 0}; \code{statistic}, twice that; \code{p_value},
 \code{log_p} for when that underflows, and any \code{p_simulated}.
-\item \code{status}: \code{"ok"}, or the gravest of \code{"monomorphic"}, \code{"not_converged"}, \code{"unidentified"},
-\code{"at_bound"} and \code{"few_trees"}. \code{notes} explains each, and \code{diagnostics} has the figures.
+\item \code{status}: \code{"ok"}, or the gravest of \code{"no_data"}, \code{"monomorphic"}, \code{"not_converged"},
+\code{"unidentified"}, \code{"at_bound"}, \code{"poor_fit"} and \code{"few_trees"}. \code{notes} explains each, and
+\code{diagnostics} has the figures, such as \code{p_fit} from the posterior predictive check.
 }
 }
 \description{

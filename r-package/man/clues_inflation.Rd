@@ -11,21 +11,21 @@
 \usage{
 clues_inflation(scan)
 
-clues_correct(scan, inflation = clues_inflation(scan))
+clues_correct(scan, inflation = NULL)
 
 clues_peaks(scan, threshold = 0.05, distance = 5e+05)
 
-clues_refit(scan, row = 1, threads = getOption("clues.threads", 0))
+clues_refit(scan, row = 1, ..., threads = getOption("clues.threads", 0))
 
 clues_curves(scan)
 
 clues_read_scan(path)
 }
 \arguments{
-\item{scan}{A table from \code{\link[=clues_scan]{clues_scan()}}. All but \code{clues_refit()} also take one that the shell
-wrote, as read by \code{clues_read_scan()}.}
+\item{scan}{A table from \code{\link[=clues_scan]{clues_scan()}}. Or one that the shell wrote, as read by
+\code{clues_read_scan()}.}
 
-\item{inflation}{The factor to divide by.}
+\item{inflation}{The factor to divide by; by default, the scan's own.}
 
 \item{threshold}{The largest adjusted p-value that is significant. After \code{clues_correct()}, the
 corrected ones are used.}
@@ -33,6 +33,9 @@ corrected ones are used.}
 \item{distance}{In bases.}
 
 \item{row}{A row's number, or a site's id.}
+
+\item{...}{For \code{clues_refit()}: options of \code{\link[=clues_infer]{clues_infer()}} that replace the row's own, such as
+\code{genotypes} if the file has moved.}
 
 \item{threads}{The number of threads; 0 is one for each core.}
 
@@ -48,7 +51,8 @@ number of its \code{sites}. \code{clues_refit()}: the row's whole fit, read agai
 \code{clues_inflation()} is the genomic inflation factor: the median statistic over that expected
 under neutrality. Admixture, or too large a population size, raises it above 1.
 \code{clues_correct()} divides the statistics by it, if it is above 1. That tempers a genome-wide
-excess; it cannot rule out admixture at any one site. Both need a whole genome's sites.
+excess; it cannot rule out admixture at any one site. Both need a whole genome's sites, so a
+scan of one region is corrected only with a given \code{inflation}.
 }
 \details{
 \code{clues_peaks()} clumps significant sites: the strongest leads a peak and takes those within

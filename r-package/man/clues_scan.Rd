@@ -13,7 +13,7 @@ clues_scan(
   cutoff = NULL,
   breaks = NULL,
   h = 0.5,
-  s_max = 0.1,
+  s_max = NULL,
   generation_time = NULL,
   region = NULL,
   curve_points = 0,
@@ -29,16 +29,19 @@ clues_scan(
 table of \code{generation} and the size from then back. \code{n_haploid} can be a Relate \code{.coal} file.}
 
 \item{cutoff}{Evidence older than so many generations is left out. The default is the oldest
-sample's age, and with trees at least 1,000.}
+sample's age, and with trees at least 1,000. Like \code{breaks} and \code{onset}, it can be in
+\link[=clues_years]{years}.}
 
 \item{breaks}{Generations that split time into epochs, each with its own \code{s}.}
 
 \item{h}{The dominance of the derived allele. At one locus, \code{"fit"} estimates it, from -1 to 2.}
 
-\item{s_max}{The largest \verb{|s|} to consider.}
+\item{s_max}{The largest \verb{|s|} to consider. By default it is 0.1, and widens while the
+likelihood is clearly rising there.}
 
 \item{generation_time}{Years in a generation. With it, the samples' ages are read as years,
-unless their column is named \code{generation}. All other times stay in generations.}
+unless their column is named \code{generation}, and results are in years too. Other plain numbers
+stay in generations.}
 
 \item{region}{Only the sites in \code{"2"}, or in \code{"2:135000000-137000000"}.}
 

@@ -14,7 +14,7 @@ clues_series(
   migration = NULL,
   selection = "shared",
   h = 0.5,
-  s_max = 0.5,
+  s_max = NULL,
   draws = 0,
   ...,
   progress = interactive(),
@@ -42,7 +42,8 @@ sample. By default each is fitted.}
 
 \item{h}{The dominance of the derived allele. At one locus, \code{"fit"} estimates it, from -1 to 2.}
 
-\item{s_max}{The largest \verb{|s|} to consider.}
+\item{s_max}{The largest \verb{|s|} to consider. By default it is 0.5, and widens for a locus whose
+likelihood is clearly rising there.}
 
 \item{draws}{For a posterior of the parameters, the draws in each chain, such as 1000.}
 

@@ -72,7 +72,8 @@ A list of class \code{clues_simulation}. One locus has \code{trees}, \code{sampl
 }
 \description{
 Makes one locus's trajectory, with a gene tree and ancient samples along it; or, given \code{times},
-allele counts at many loci. The result goes straight to \code{\link[=clues_infer]{clues_infer()}} or \code{\link[=clues_series]{clues_series()}}.
+allele counts at many loci. The result goes straight to \code{\link[=clues_infer]{clues_infer()}} or \code{\link[=clues_series]{clues_series()}},
+which take only what a study would observe.
 }
 \examples{
 sweep <- clues_simulate(20000, s = 0.02, frequency = 0.7, cutoff = 400, leaves = 50, seed = 1)

@@ -42,7 +42,8 @@ and present frequency.
 }
 \description{
 The usual methods for a model. Intervals come from the profile likelihood, and end at \code{s_max}
-if the data allow values beyond it. Standard errors come from the curvature, and are \code{NA}
+if the data allow values beyond it. With sampled trees they include the Monte Carlo error.
+Standard errors come from the curvature, and are \code{NA}
 where there is none.
 }
 \examples{

@@ -41,5 +41,6 @@ test_that("a row of joined scans is never refitted under another's model", {
   joined <- rbind(scan(10000), scan(200))
   best <- which.max(joined$log_lr)
   expect_equal(clues_refit(joined, best)$log_lr, joined$log_lr[best], tolerance = 1e-3)
-  expect_error(clues_refit(joined, best + nrow(joined) / 2), "joined", class = "clues_error")
+  other <- best + nrow(joined) / 2
+  expect_equal(clues_refit(joined, other)$log_lr, joined$log_lr[other], tolerance = 1e-3)
 })
