@@ -18,11 +18,11 @@ pub use infer::Infer;
 pub(crate) use model::ModelOptions;
 #[cfg(feature = "capi")]
 pub(crate) use model::{Onset, Time};
-pub use options::{Arity, Declarations, Options, Spec};
+pub use options::{Declarations, Options, Spec};
 pub use scan::{Merge, Peaks, ScanJob, recorded_options};
 pub use series::SeriesJob;
 pub use simulate::Simulate;
-pub use values::Value;
+pub use values::{Arity, Value};
 
 use crate::formats::{Frame, listed};
 use crate::{Error, Result, Runtime};

@@ -1,14 +1,7 @@
 //! How a command declares its options, so that one list gives their names, help, parsing and checks.
 
-use super::values::{Target, Value};
+use super::values::{Arity, Target, Value};
 use crate::{Error, Result};
-
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub enum Arity {
-    Switch,
-    One,
-    Many,
-}
 
 /// An option, as the fronts see it.
 #[derive(Clone, Debug)]

@@ -3,10 +3,17 @@
 use std::borrow::Cow;
 use std::path::PathBuf;
 
-use super::Arity;
 use crate::error::{parse, require};
 use crate::formats::{Given, Table};
 use crate::{Error, PresentFrequency, Result, Setting};
+
+/// How many values an option takes.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Arity {
+    Switch,
+    One,
+    Many,
+}
 
 /// What a front gives for an option.
 #[derive(Clone)]

@@ -10,13 +10,11 @@ use std::path::{Path, PathBuf};
 use fs4::{FileExt, TryLockError};
 
 use super::Scan;
+use super::row::FORMAT;
 use super::table::{UNFINISHED, finish};
 use crate::error::require;
 use crate::formats::{Outputs, write_row};
 use crate::{Error, Result, Runtime};
-
-/// It rises whenever a site's row would change, so that no scan is continued under another method.
-pub(super) const FORMAT: u32 = 2;
 
 #[derive(Clone, Copy, Debug, Default)]
 pub struct Progress {

@@ -6,6 +6,9 @@ use crate::formats::{Cell, rounded};
 use crate::source::Site;
 use crate::{Fault, Fit, Model};
 
+/// It rises whenever a site's row would change, so that no scan is continued under another method.
+pub(super) const FORMAT: u32 = 2;
+
 /// A value for each column.
 pub type Row = Vec<Cell>;
 

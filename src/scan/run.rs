@@ -1,8 +1,7 @@
 use std::path::PathBuf;
 
 use super::coverage::Coverage;
-use super::file::FORMAT;
-use super::row::{CHECKSUM, Layout, Outcome, REGION, Row, TESTS};
+use super::row::{CHECKSUM, FORMAT, Layout, Outcome, REGION, Row, TESTS};
 use super::table::{Regions, region};
 use crate::error::require;
 use crate::formats::{Cell, Column, Frame};

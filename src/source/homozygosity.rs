@@ -90,8 +90,8 @@ impl Genotypes {
                 return f64::NEG_INFINITY;
             }
             let (haplotype, unlinked) = self.haplotype(individual, |site| tells(individual, site));
-            let among = |reach: &usize| {
-                let near = &by_age[rank.saturating_sub(*reach)..by_age.len().min(rank + reach + 1)];
+            let among = |count: &usize| {
+                let near = &by_age[rank.saturating_sub(*count)..by_age.len().min(rank + count + 1)];
                 self.frequency(&haplotype, individual, near).ln()
             };
             -scales.iter().map(among).fold(unlinked, f64::max)

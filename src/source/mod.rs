@@ -3,20 +3,20 @@
 mod homozygosity;
 mod inheritance;
 mod locate;
+mod lookahead;
 mod options;
 mod panel;
 mod ploidy;
 mod pseudo_haploid;
+mod region;
 mod series;
 mod site;
 mod stream;
-mod survey;
 
 pub use crate::formats::genotypes::{Field, Prior};
 pub use inheritance::Inheritance;
-pub(crate) use locate::Region;
-pub(crate) use options::Ancestral;
 pub use options::Source;
-pub(crate) use pseudo_haploid::PseudoHaploid;
+pub(crate) use options::{Ancestral, PseudoHaploid};
+pub(crate) use region::Region;
 pub use site::{GenotypeReport, Site, TreeReport};
 pub(crate) use stream::Sites;

@@ -1,13 +1,14 @@
 //! Which files to read, and how.
 
 use std::path::PathBuf;
+use std::str::FromStr;
 
-use super::{Inheritance, PseudoHaploid, Region};
-use crate::Result;
+use super::{Inheritance, Region};
 use crate::error::require;
 use crate::formats::genotypes::{CallOptions, Field, GpPrior, is_eigenstrat};
 use crate::formats::trees::{TreeFormat, TreeOptions, sample_files};
 use crate::formats::{AgeOptions, Given, sibling};
+use crate::{Error, Result};
 
 /// Its options are set by name, through [`crate::api::Options`].
 #[derive(Clone, Default)]
@@ -26,6 +27,31 @@ pub struct Source {
     pub(crate) chrom_ploidy: Vec<(Region, Inheritance)>,
     pub(crate) ancestral: Option<Ancestral>,
     pub(crate) region: Option<Region>,
+}
+
+/// Whose diploid calls are one observed allele.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub enum PseudoHaploid {
+    #[default]
+    Auto,
+    All,
+    None,
+}
+
+impl FromStr for PseudoHaploid {
+    type Err = Error;
+
+    fn from_str(text: &str) -> Result<Self> {
+        match text.to_ascii_lowercase().as_str() {
+            "auto" => Ok(Self::Auto),
+            "all" | "true" => Ok(Self::All),
+            "none" | "false" => Ok(Self::None),
+            _ => Err(Error::argument(
+                "pseudo_haploid",
+                format!("must be auto, all or none, not {text:?}"),
+            )),
+        }
+    }
 }
 
 /// Where the ancestral alleles are.

@@ -7,9 +7,9 @@ use std::path::{Path, PathBuf};
 
 use super::homozygosity::Genotypes;
 use super::inheritance::{self, CHANGE, Diploid, Inheritance, Track};
-use super::pseudo_haploid::{PseudoHaploid, pseudo_haploids};
-use super::survey::Survey;
-use super::{GenotypeReport, Region, Source};
+use super::lookahead::Lookahead;
+use super::pseudo_haploid::pseudo_haploids;
+use super::{GenotypeReport, PseudoHaploid, Region, Source};
 use crate::error::require;
 use crate::formats::genotypes::{Call, CallOptions, Field, Wanted};
 use crate::formats::{Individual, Sex};
@@ -55,7 +55,7 @@ pub struct Ploidy {
     stated: Vec<(Region, Inheritance)>,
     file: (PathBuf, Vec<Wanted>, CallOptions),
     /// Opened once some call is in doubt.
-    survey: Option<Survey>,
+    ahead: Option<Lookahead>,
     chromosome: Chromosome,
 }
 
@@ -69,8 +69,8 @@ impl Ploidy {
     ) -> Result<Self> {
         let mut by_age: Vec<usize> = (0..wanted.len()).collect();
         by_age.sort_by(|&a, &b| wanted[a].age.total_cmp(&wanted[b].age));
-        let survey = Survey::open(path, wanted, options)?;
-        let inferred = pseudo_haploids(survey, source, individuals, &by_age)?;
+        let ahead = Lookahead::open(path, wanted, options)?;
+        let inferred = pseudo_haploids(ahead, source, individuals, &by_age)?;
         let person = |(individual, inferred): (&Individual, f64)| Person {
             sex: individual.sex,
             rank: 0,
@@ -89,7 +89,7 @@ impl Ploidy {
             by_age,
             stated: source.chrom_ploidy.clone(),
             file: (path.to_owned(), wanted.to_vec(), options.clone()),
-            survey: None,
+            ahead: None,
             chromosome: Chromosome::default(),
         })
     }
@@ -104,9 +104,9 @@ impl Ploidy {
                 || call.field == Field::Gt
                     && person.stated.unwrap_or(person.inferred == 1.0 && !is_heterozygous(call))
         };
-        let is_surveyed = stated.is_none() && !calls.iter().all(is_plain);
-        while is_surveyed && self.chromosome.end < site {
-            self.survey_chromosome(&variant.chrom)?;
+        let looks_ahead = stated.is_none() && !calls.iter().all(is_plain);
+        while looks_ahead && self.chromosome.end < site {
+            self.sample_chromosome(&variant.chrom)?;
         }
         let mut ploidy = SitePloidy {
             people: &self.people,
@@ -115,7 +115,7 @@ impl Ploidy {
             haploids: &[],
             needs_sex: false,
         };
-        if is_surveyed {
+        if looks_ahead {
             let Chromosome { track, heterozygous, haploids, .. } = &self.chromosome;
             ploidy.heterozygous = heterozygous;
             ploidy.inheritance =
@@ -168,19 +168,19 @@ impl Ploidy {
     }
 
     /// Reads ahead through the next run of sites on this chromosome.
-    fn survey_chromosome(&mut self, chrom: &str) -> Result<()> {
+    fn sample_chromosome(&mut self, chrom: &str) -> Result<()> {
         let usual = self.usual_for(chrom);
-        let survey = match &mut self.survey {
-            Some(survey) => survey,
-            none => none.insert(Survey::open(&self.file.0, &self.file.1, &self.file.2)?),
+        let ahead = match &mut self.ahead {
+            Some(ahead) => ahead,
+            none => none.insert(Lookahead::open(&self.file.0, &self.file.1, &self.file.2)?),
         };
-        survey.seek(chrom)?;
-        require!(survey.is_on(chrom), "genotypes", "the file changed while it was being read");
+        ahead.seek(chrom)?;
+        require!(ahead.is_on(chrom), "genotypes", "the file changed while it was being read");
         let (mut genotypes, mut scored) = (Genotypes::new(self.people.len()), Vec::new());
         let mut varies = Vec::new();
-        survey.sample(
+        ahead.sample(
             DENSE_CHROMOSOME,
-            |survey| survey.is_on(chrom),
+            |ahead| ahead.is_on(chrom),
             |reader, calls| {
                 let samples = calls.iter().map(|call| (call.individual, &call.sample));
                 varies.push(!genotypes.add(samples).is_empty());
@@ -207,7 +207,7 @@ impl Ploidy {
             }
         }
         self.chromosome = Chromosome {
-            end: survey.reader.reached() - usize::from(survey.variant.is_some()),
+            end: ahead.reader.reached() - usize::from(ahead.variant.is_some()),
             track: Track::new(usual, &scored),
             heterozygous: everyone.map(|i| genotypes.is_heterozygous(i)).collect(),
             haploids,

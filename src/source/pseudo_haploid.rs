@@ -1,10 +1,8 @@
 //! Individuals whose calls are one observed allele, written as a homozygote.
 
-use std::str::FromStr;
-
 use super::Source;
 use super::homozygosity::Genotypes;
-use super::survey::Survey;
+use super::lookahead::Lookahead;
 use crate::error::require;
 use crate::formats::genotypes::Field;
 use crate::formats::{Individual, Sex};
@@ -15,39 +13,15 @@ use crate::{Error, Result};
 const START: usize = 50_000;
 const DENSE_START: usize = 2048;
 
-#[derive(Clone, Copy, Debug, Default, PartialEq)]
-pub enum PseudoHaploid {
-    #[default]
-    Auto,
-    All,
-    None,
-}
-
-impl FromStr for PseudoHaploid {
-    type Err = Error;
-
-    fn from_str(text: &str) -> Result<Self> {
-        match text.to_ascii_lowercase().as_str() {
-            "auto" => Ok(Self::Auto),
-            "all" | "true" => Ok(Self::All),
-            "none" | "false" => Ok(Self::None),
-            _ => Err(Error::argument(
-                "pseudo_haploid",
-                format!("must be auto, all or none, not {text:?}"),
-            )),
-        }
-    }
-}
-
 /// The chance that each individual is pseudo-haploid, from its calls at the start of the file
 /// and its name.
 pub fn pseudo_haploids(
-    survey: Survey,
+    ahead: Lookahead,
     source: &Source,
     individuals: &[Individual],
     by_age: &[usize],
 ) -> Result<Vec<f64>> {
-    let (genotypes, heterozygous_sexes) = read_start(survey, source, individuals)?;
+    let (genotypes, heterozygous_sexes) = read_start(ahead, source, individuals)?;
     let heterozygotes = || (0..individuals.len()).filter(|&i| genotypes.is_heterozygous(i));
     let is_all_homozygous = heterozygotes().next().is_none();
     let known = Sexes::of(individuals.iter());
@@ -91,16 +65,16 @@ impl Sexes {
 /// The calls from `GT`, and the sexes that are heterozygous at each site. Refuses the options that
 /// these sites have no use for.
 fn read_start(
-    mut survey: Survey,
+    mut ahead: Lookahead,
     source: &Source,
     individuals: &[Individual],
 ) -> Result<(Genotypes, Vec<Sexes>)> {
     let (mut genotypes, mut sexes) = (Genotypes::new(individuals.len()), Vec::new());
     let (mut unused, mut lacks_ancestral) = (source.needed_fields(), source.ancestral_from_info());
     let mut in_doubt = vec![true; individuals.len()];
-    survey.sample(
+    ahead.sample(
         DENSE_START,
-        |survey| survey.reader.reached() <= START,
+        |ahead| ahead.reader.reached() <= START,
         |reader, calls| {
             let called = calls.iter().filter(|call| call.field == Field::Gt);
             let heterozygotes = genotypes.add(called.map(|call| (call.individual, &call.sample)));
@@ -122,7 +96,7 @@ fn read_start(
         return Err(Error::argument(option, problem));
     }
     require!(
-        !lacks_ancestral || survey.variant.is_some(),
+        !lacks_ancestral || ahead.variant.is_some(),
         "ancestral",
         "the sites have no AA in their INFO; give a table of ancestral alleles"
     );

@@ -9,6 +9,7 @@ mod names;
 mod newick;
 mod sequence;
 mod singer;
+mod tables;
 mod timeb;
 pub mod times;
 mod tskit;

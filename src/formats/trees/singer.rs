@@ -2,7 +2,7 @@
 
 use std::path::{Path, PathBuf};
 
-use super::sequence::{Edge, Site, Tables};
+use super::tables::{Edge, Site, Tables};
 use crate::formats::input::Lines;
 use crate::formats::text::{is_comment, number, words};
 use crate::{Error, Result};

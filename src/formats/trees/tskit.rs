@@ -3,7 +3,7 @@
 use std::path::Path;
 
 use super::kastore::Kastore;
-use super::sequence::{Edge, Site, Tables};
+use super::tables::{Edge, Site, Tables};
 use crate::error::require;
 use crate::formats::input::Input;
 use crate::{Error, Result};

@@ -6,7 +6,7 @@ use std::path::Path;
 use crate::formats::genotypes::{self, Call, CallOptions, GenotypeReader, Wanted};
 use crate::{Error, Result, Variant};
 
-pub struct Survey {
+pub struct Lookahead {
     pub reader: Box<dyn GenotypeReader>,
     wanted: Vec<Wanted>,
     options: CallOptions,
@@ -14,7 +14,7 @@ pub struct Survey {
     pub variant: Option<Variant>,
 }
 
-impl Survey {
+impl Lookahead {
     pub fn open(path: &Path, wanted: &[Wanted], options: &CallOptions) -> Result<Self> {
         let mut reader = genotypes::open(path, options)?;
         let variant = reader.advance()?;
