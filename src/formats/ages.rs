@@ -7,11 +7,12 @@ use std::path::Path;
 
 pub(super) use column::{AgeColumn, age_column};
 
-use super::table::{Row, Table, key};
+use super::columns::{AGE_SD, choose, key};
+use super::table::{Row, Table};
 use super::text::{number, quoted};
 use crate::{Error, Result};
 
-/// Usual column names as [`key`]s, the likeliest first. One that ends in `*` is a prefix.
+/// Usual names, the likeliest first.
 const IDS: &[&str] = &[
     "poseidonid",
     "geneticid*",
@@ -29,8 +30,6 @@ const IDS: &[&str] = &[
     "name",
     "instanceid*",
 ];
-const AGE_SDS: &[&str] =
-    &["agesd", "sd", "sdage", "generationsd", "yearssd", "timesd", "datesd", "ageerror"];
 const GROUPS: &[&str] =
     &["groupid", "group", "groupname", "population", "pop", "popid", "grouplabel"];
 const SEXES: &[&str] = &["molecularsex", "molsex", "geneticsex", "sex"];
@@ -82,7 +81,7 @@ pub fn read_ages(path: &Path, options: &AgeOptions) -> Result<Vec<Individual>> {
 impl AgeOptions {
     pub(crate) fn read_table(&self, path: &Path) -> Result<Table> {
         let is_header = |cells: &[String]| {
-            find(cells, self.id_column.as_deref(), IDS).is_some()
+            choose(cells, self.id_column.as_deref(), IDS).is_some()
                 && self.ages_in(cells).is_some()
                 && cells.iter().all(|cell| number(cell).is_none())
         };
@@ -92,7 +91,7 @@ impl AgeOptions {
 
     fn ages_in(&self, header: &[String]) -> Option<usize> {
         match &self.age_column {
-            Some(name) => find(header, Some(name), &[]),
+            Some(name) => choose(header, Some(name), &[]),
             None => age_column(header),
         }
     }
@@ -102,7 +101,7 @@ impl AgeOptions {
         let is_bare = table.width() == 2 && table.is_unnamed();
         let bare =
             |given: &Option<String>, column: usize| (is_bare && given.is_none()).then_some(column);
-        let id = find(&table.header, self.id_column.as_deref(), IDS).or(bare(&self.id_column, 0));
+        let id = choose(&table.header, self.id_column.as_deref(), IDS).or(bare(&self.id_column, 0));
         let id = id.ok_or_else(|| no_column(table, "id_column"))?;
         let age = self.ages_in(&table.header).or(bare(&self.age_column, usize::from(id == 0)));
         let age = age.ok_or_else(|| no_column(table, "age_column"))?;
@@ -110,7 +109,7 @@ impl AgeOptions {
             column::require_direction(table, age, ", or name it as the age_column (--age-column)")?;
         }
         let mut ages = AgeColumn::named(table, age, self.generation_time)?;
-        ages.sd = optional(table, "age_sd_column", &self.age_sd_column, AGE_SDS)?;
+        ages.sd = optional(table, "age_sd_column", &self.age_sd_column, AGE_SD)?;
         Ok((id, ages))
     }
 }
@@ -122,7 +121,7 @@ fn optional(
     given: &Option<String>,
     usual: &[&str],
 ) -> Result<Option<usize>> {
-    match find(&table.header, given.as_deref(), usual) {
+    match choose(&table.header, given.as_deref(), usual) {
         None if given.is_some() => Err(no_column(table, option)),
         column => Ok(column),
     }
@@ -143,7 +142,7 @@ pub fn individuals_from_table(table: &Table, options: &AgeOptions) -> Result<Vec
     let group = optional(table, "group_column", &options.group_column, GROUPS)?;
     let [sex, ploidy, person, dating] =
         [SEXES, &["ploidy", "genotypeploidy"], &["masterid", "individualid"], &["datetype"]]
-            .map(|usual| find(&table.header, None, usual));
+            .map(|usual| table.column(usual));
 
     let (mut individuals, mut seen) = (Vec::<Individual>::new(), HashMap::new());
     for row in table.rows.iter().filter(|row| !row.cell(id).is_empty()) {
@@ -181,19 +180,5 @@ fn ploidy_of(table: &Table, row: &Row, column: usize) -> Result<usize> {
         ("haploid" | "pseudohaploid", _) | (_, Some(1.0)) => Ok(1),
         ("diploid", _) | (_, Some(2.0)) => Ok(2),
         _ => Err(table.error_at(row, "the ploidy must be 1 or 2")),
-    }
-}
-
-fn find(header: &[String], given: Option<&str>, usual: &[&str]) -> Option<usize> {
-    let keys: Vec<String> = header.iter().map(|name| key(name)).collect();
-    let matching = |pattern: &str| match pattern.strip_suffix('*') {
-        Some(prefix) => keys
-            .iter()
-            .position(|name| name.starts_with(prefix) && !AGE_SDS.contains(&name.as_str())),
-        None => keys.iter().position(|name| name == pattern),
-    };
-    match given {
-        Some(name) => matching(&key(name)).or_else(|| matching(&format!("{}*", key(name)))),
-        None => usual.iter().find_map(|pattern| matching(pattern)),
     }
 }

@@ -3,7 +3,8 @@
 use std::collections::{BTreeSet, HashMap};
 use std::path::Path;
 
-use super::table::{Table, key};
+use super::columns::{CHROM, POSITION, SITE_ID, key};
+use super::table::Table;
 use super::text::{listed, number};
 use crate::error::require;
 use crate::{Result, Variant};
@@ -34,11 +35,9 @@ impl AncestralAlleles {
     }
 
     pub fn from_table(table: &Table) -> Result<Self> {
-        let named = |names: &[&str]| table.column(|name| names.contains(&name));
-        let (chrom, position) =
-            (named(&["chrom", "chr", "chromosome"]), named(&["pos", "position", "bp"]));
+        let (chrom, position) = (table.column(CHROM), table.column(POSITION));
         let (chrom, place, allele) =
-            match (position.or(named(&["id", "rsid", "snp"])), named(&ALLELE), table.width()) {
+            match (position.or(table.column(SITE_ID)), table.column(&ALLELE), table.width()) {
                 (Some(place), Some(allele), _) => {
                     (chrom.filter(|_| position.is_some()), place, allele)
                 }

@@ -5,7 +5,6 @@ use std::io::{self, BufRead, BufReader, Read, Seek, SeekFrom};
 use std::ops::Range;
 use std::path::{Path, PathBuf};
 
-use super::text::{into_text, is_blank};
 use crate::{Error, Result, limits};
 
 /// The empty block that ends every whole bgzipped file. Its first 16 bytes open any block, but
@@ -192,6 +191,17 @@ impl Lines {
             problem: problem.to_string(),
         }
     }
+}
+
+/// Bytes that are not UTF-8 become U+FFFD, which does no harm in a line or a column that is not used.
+pub fn into_text(bytes: Vec<u8>) -> String {
+    String::from_utf8(bytes)
+        .unwrap_or_else(|error| String::from_utf8_lossy(error.as_bytes()).into())
+}
+
+/// Whether a line holds nothing but separators, as a spreadsheet's empty row does.
+pub fn is_blank(line: &str) -> bool {
+    line.chars().all(|c| c.is_whitespace() || matches!(c, ',' | ';' | '"'))
 }
 
 /// The first of the files that `path` names with one of `extensions`, perhaps gzipped: in place of

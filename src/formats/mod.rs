@@ -3,6 +3,7 @@
 mod ages;
 mod ancestral;
 mod coal;
+mod columns;
 mod frame;
 pub(crate) mod genotypes;
 mod input;

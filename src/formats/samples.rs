@@ -5,7 +5,8 @@ use std::io::{self, Write};
 use std::path::Path;
 
 use super::ages::{AgeColumn, age_column};
-use super::table::{Given, Row, Table, is_placeholder, key};
+use super::columns::{is_placeholder, key};
+use super::table::{Given, Row, Table};
 use super::text::number;
 use crate::{Result, Sample, Variant, limits};
 
@@ -49,7 +50,7 @@ pub fn read_labelled_samples(given: &Given, options: SampleOptions) -> Result<La
         Given::Table(table) => table,
     };
     let [name, allele, other] = [&["sample", "sampleid", "id"][..], &["allele"], &["otherallele"]]
-        .map(|names| table.column(|name| names.contains(&name)));
+        .map(|names| table.column(names));
     let text = |row: &Row, column: Option<usize>| {
         column
             .filter(|&column| !row.is_missing(column))
@@ -81,7 +82,7 @@ fn samples_of(table: &Table, options: SampleOptions) -> Result<Vec<(&Row, Sample
     if table.rows.is_empty() {
         return Err(table.error("has no rows"));
     }
-    let first = table.column(|name| !name.is_empty()).unwrap_or(0);
+    let first = table.header.iter().position(|name| !key(name).is_empty()).unwrap_or(0);
     let Some(age) = age_column(&table.header).or(table.is_unnamed().then_some(first)) else {
         return Err(
             table.error(format!("has no column of ages among {}; name it age", table.names()))
@@ -96,12 +97,15 @@ fn samples_of(table: &Table, options: SampleOptions) -> Result<Vec<(&Row, Sample
     if 10 * within < all && (within > 0 || options.cutoff.is_none()) {
         ages.refuse_years(ancient())?;
     }
-    let named = |names: &[&str]| table.column(|name| names.contains(&name));
-    let count = named(&["derived", "count", "k"]).zip(named(&["total", "n"]));
-    let samples = match (named(&["genotype"]), count) {
-        (Some(genotype), _) => {
-            from_genotypes(table, &ages, genotype, named(&["ploidy"]), options.ploidy.unwrap_or(2))?
-        }
+    let count = table.column(&["derived", "count", "k"]).zip(table.column(&["total", "n"]));
+    let samples = match (table.column(&["genotype"]), count) {
+        (Some(genotype), _) => from_genotypes(
+            table,
+            &ages,
+            genotype,
+            table.column(&["ploidy"]),
+            options.ploidy.unwrap_or(2),
+        )?,
         (None, Some((derived, total))) => return from_counts(table, &ages, derived, total),
         (None, None) => from_likelihoods(table, &ages)?,
     };
@@ -214,10 +218,8 @@ fn from_counts<'a>(
 }
 
 fn from_likelihoods<'a>(table: &'a Table, ages: &AgeColumn) -> Result<Vec<(&'a Row, Sample)>> {
-    let named: Vec<usize> = ["l0", "l1", "l2"]
-        .iter()
-        .map_while(|wanted| table.column(|name| name == *wanted))
-        .collect();
+    let named: Vec<usize> =
+        ["l0", "l1", "l2"].iter().map_while(|wanted| table.column(&[wanted])).collect();
     let by_name = named.len() >= 2;
     let columns = if by_name { named } else { likelihood_columns(table, ages.column)? };
     let values = table.rows.iter().map(|row| {

@@ -2,6 +2,8 @@
 
 use std::path::{Path, PathBuf};
 
+pub(super) use super::columns::key;
+use super::columns::{find, is_placeholder};
 use super::text::{
     Origin, Text, is_blank, is_comment, listed, may_group_thousands, number, quoted, words,
 };
@@ -147,9 +149,9 @@ impl Table {
         self.rows.iter().map(|row| row.cells.len()).max().unwrap_or(0)
     }
 
-    /// The first column whose name, as a [`key`], is `wanted`.
-    pub(super) fn column(&self, wanted: impl Fn(&str) -> bool) -> Option<usize> {
-        self.header.iter().position(|name| wanted(&key(name)))
+    /// As [`find`].
+    pub(super) fn column(&self, names: &[&str]) -> Option<usize> {
+        find(&self.header, names)
     }
 
     pub(super) fn number(&self, row: &Row, column: usize) -> Result<f64> {
@@ -175,16 +177,6 @@ impl Table {
     pub(super) fn error_at(&self, row: &Row, problem: impl ToString) -> Error {
         self.origin.error(Some(row.line), problem)
     }
-}
-
-/// Whether a column's name is only its number, as R's `V2` and `X2` are.
-pub(super) fn is_placeholder(name: &str) -> bool {
-    ["", "v", "x", "col", "column"].contains(&name.trim_end_matches(|c: char| c.is_ascii_digit()))
-}
-
-/// A name without its case, spaces and punctuation.
-pub(super) fn key(name: &str) -> String {
-    name.chars().filter(|c| c.is_alphanumeric()).flat_map(char::to_lowercase).collect()
 }
 
 /// Splits lines into trimmed cells, without the empty ones at the end.

@@ -2,7 +2,8 @@
 
 use std::path::{Path, PathBuf};
 
-use super::input::Input;
+pub use super::input::is_blank;
+use super::input::{Input, into_text};
 use crate::{Error, Result, limits};
 
 /// Where some input came from, so that an error can point there.
@@ -54,17 +55,6 @@ impl Text {
         let lines = self.content.trim_start_matches('\u{feff}').lines();
         (1..).zip(lines.flat_map(|line| line.trim_end_matches('\r').split('\r')))
     }
-}
-
-/// Bytes that are not UTF-8 become U+FFFD, which does no harm in a line or a column that is not used.
-pub fn into_text(bytes: Vec<u8>) -> String {
-    String::from_utf8(bytes)
-        .unwrap_or_else(|error| String::from_utf8_lossy(error.as_bytes()).into())
-}
-
-/// Whether a line holds nothing but separators, as a spreadsheet's empty row does.
-pub fn is_blank(line: &str) -> bool {
-    line.chars().all(|c| c.is_whitespace() || matches!(c, ',' | ';' | '"'))
 }
 
 /// Whether a line starts with `#`, other than as a spreadsheet's error does.

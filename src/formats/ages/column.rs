@@ -1,8 +1,8 @@
 //! A column of ages: its unit and which way it runs, both as its name states them.
 
-use super::{AGE_SDS, find};
 use crate::error::require;
-use crate::formats::table::{Row, Table, key};
+use crate::formats::columns::{AGE_SD, find, key};
+use crate::formats::table::{Row, Table};
 use crate::formats::text::quoted;
 use crate::{Error, Result};
 
@@ -57,14 +57,14 @@ pub fn age_column(header: &[String]) -> Option<usize> {
             && !name_words(name).iter().any(|word| LIMITS.contains(&word.as_str()))
     };
     let calendar = || header.iter().position(is_date);
-    find(header, None, AGES).or_else(calendar).or_else(|| find(header, None, TIMES))
+    find(header, AGES).or_else(calendar).or_else(|| find(header, TIMES))
 }
 
 /// Refuses a column whose name does not say which way it runs. `or_else` is a further cure.
 pub fn require_direction(table: &Table, column: usize, or_else: &str) -> Result<()> {
     match table.header.get(column) {
         Some(name)
-            if find(std::slice::from_ref(name), None, TIMES).is_some()
+            if find(std::slice::from_ref(name), TIMES).is_some()
                 && !["ago", "before", "bp"].iter().any(|word| key(name).contains(word)) =>
         {
             Err(table.error(format!(
@@ -178,7 +178,7 @@ impl AgeColumn {
         let values = || table.rows.iter().filter_map(|row| table.number(row, column).ok());
         Ok(Self {
             column,
-            sd: find(&table.header, None, AGE_SDS),
+            sd: table.column(AGE_SD),
             generation_time,
             in_generations: !in_years && name.contains("gen"),
             calendar: era.map(|era| (era, era.present(values()))),
@@ -214,7 +214,7 @@ impl AgeColumn {
             name if name.contains("gen") => 1.0,
             // As when a table has both `age` and `generation`.
             name if table
-                .column(|other| name.strip_suffix("sd") == Some(other))
+                .column(name.strip_suffix("sd").as_slice())
                 .is_some_and(|own| own != self.column) =>
             {
                 let problem = "has two columns of ages, so the deviations' unit is unclear; name them generation_sd or years_sd";

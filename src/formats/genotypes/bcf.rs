@@ -4,9 +4,10 @@ use std::collections::HashMap;
 use std::fmt::Write;
 
 use super::alleles::Alleles;
-use super::calls::{decode, is_used};
-use super::{CallOptions, Calls, GenotypeReader, Wanted};
-use crate::formats::Individual;
+use super::decode::{decode, is_used};
+use super::options::CallOptions;
+use super::reader::{Calls, GenotypeReader, Wanted};
+use crate::formats::ages::Individual;
 use crate::formats::input::Input;
 use crate::formats::text::quoted;
 use crate::{Fault, Result, Variant};

@@ -4,11 +4,13 @@ use std::fs::File;
 use std::io::{Read, Seek, SeekFrom};
 use std::path::{Path, PathBuf};
 
-use super::{Call, CallOptions, Calls, Field, GenotypeReader, Wanted};
+use super::call::{Call, Field};
+use super::options::CallOptions;
+use super::reader::{Calls, GenotypeReader, Wanted};
 use crate::error::require;
+use crate::formats::ages::{Individual, Sex};
 use crate::formats::input::{Input, Lines, has_extension, sibling};
 use crate::formats::text::{is_comment, number, words};
-use crate::formats::{Individual, Sex};
 use crate::{Error, Fault, Result, Sample, Variant};
 
 const GENOTYPES: [&str; 5] =

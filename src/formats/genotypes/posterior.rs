@@ -2,7 +2,7 @@
 
 use std::fmt;
 
-use super::{Call, Field};
+use super::call::{Call, Field};
 use crate::{Error, Result, Sample};
 
 /// How far three probabilities, rounded to one decimal, can add up from 1.

@@ -2,9 +2,10 @@
 //! other lines are off the specification are read too.
 
 use super::alleles::Alleles;
-use super::calls::{decode, is_used, place_in};
-use super::{CallOptions, Calls, GenotypeReader, Wanted};
-use crate::formats::Individual;
+use super::decode::{decode, is_used, place_in};
+use super::options::CallOptions;
+use super::reader::{Calls, GenotypeReader, Wanted};
+use crate::formats::ages::Individual;
 use crate::formats::input::{Input, Lines};
 use crate::formats::text::{number, quoted};
 use crate::{Fault, Result, Variant};

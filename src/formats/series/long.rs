@@ -4,27 +4,24 @@ use std::collections::HashMap;
 use std::collections::hash_map::Entry;
 use std::path::Path;
 
-use super::{CountOptions, Parsed, meta, refuse_times};
+use super::cells::{Parsed, refuse_totals};
+use super::meta;
+use super::options::{CountOptions, refuse_times};
 use crate::error::require;
 use crate::evidence::Count;
+use crate::formats::columns::{CHROM, POSITION, SITE_ID, find};
 use crate::formats::table::Table;
 use crate::formats::text::quoted;
 use crate::{Error, Result, Series, Variant};
 
 /// The usual names of the columns that hold text,
-const TEXTS: [&[&str]; 5] = [
-    &["chrom", "chromosome", "chr"],
-    &["id", "snp", "rsid", "snpid", "locus"],
-    &["allele"],
-    &meta::POPULATION,
-    &meta::REPLICATE,
-];
+const TEXTS: [&[&str]; 5] = [CHROM, SITE_ID, &["allele"], &meta::POPULATION, &meta::REPLICATE];
 /// and of those that hold numbers. The first three are needed.
 const NUMBERS: [&[&str]; 6] = [
     &meta::GENERATION,
     &["count", "derived", "k"],
     &["total", "n"],
-    &["pos", "position", "bp"],
+    POSITION,
     &["poolhaploid", "poolsize"],
     &meta::POOL_DIPLOID,
 ];
@@ -63,7 +60,7 @@ impl LongSeries {
     /// Where a header has the chromosome, id, allele, population and replicate; and the generation,
     /// count, total, position, and the pool's haploid and diploid sizes.
     pub fn columns(header: &[impl AsRef<str>]) -> ([Option<usize>; 5], [Option<usize>; 6]) {
-        let find = |names: &[&str]| meta::find(header, names);
+        let find = |names: &[&str]| find(header, names);
         (TEXTS.map(find), NUMBERS.map(find))
     }
 
@@ -196,7 +193,11 @@ pub fn read(path: &Path, options: &CountOptions) -> Result<Series> {
         meta::refuse_grouped(&table, column)?;
     }
     for row in &table.rows {
-        super::refuse_totals(row.cell(0)).map_err(|problem| table.error_at(row, problem))?;
+        refuse_totals(row.cell(0)).map_err(|problem| table.error_at(row, problem))?;
+        if row.cells.len() > table.header.len() {
+            let problem = "has more cells than the header has names. If a cell holds a tab or another separator, remove that; if this is a further column, name it";
+            return Err(table.error_at(row, problem));
+        }
         if let Some(chrom) = texts[0].filter(|_| long.has_positions) {
             let name = row.cell(chrom);
             // A spreadsheet's error, or full-width digits.

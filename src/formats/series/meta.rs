@@ -2,9 +2,11 @@
 
 use std::path::Path;
 
-use super::{Header, Parsed};
+use super::cells::{Parsed, refuse_point};
+use super::rows::Header;
+use crate::formats::columns::find;
 use crate::formats::input::Lines;
-use crate::formats::table::{Row, Table, key};
+use crate::formats::table::{Row, Table};
 use crate::formats::text::{listed, number, quoted};
 use crate::{Error, Result, Series, limits};
 
@@ -23,11 +25,6 @@ pub const POPULATION: [&str; 3] = ["population", "pop", "deme"];
 pub const REPLICATE: [&str; 3] = ["replicate", "rep", "repl"];
 pub const POOL_HAPLOID: [&str; 3] = ["poolhaploid", "poolsize", "pool"];
 pub const POOL_DIPLOID: [&str; 1] = ["pooldiploid"];
-
-/// The column that has the earliest of these names.
-pub fn find(header: &[impl AsRef<str>], names: &[&str]) -> Option<usize> {
-    names.iter().find_map(|name| header.iter().position(|cell| key(cell.as_ref()) == *name))
-}
 
 /// Why a column that tells the time cannot stand for the generation, if it is such a one.
 fn unclear_time(name: &str) -> Option<String> {
@@ -69,11 +66,26 @@ pub fn refuse_unclear_time(header: &[impl AsRef<str>]) -> Parsed<()> {
 
 /// Each replicate of a population is one of its own, as `hot_1`.
 pub fn population_name(population: Option<&str>, replicate: Option<&str>) -> Parsed<String> {
+    if let Some(name) = population.into_iter().chain(replicate).find(|name| has_markup(name)) {
+        return Err(format!(
+            "the name {} has HTML or a control character, such as a tab or a colour code; remove that",
+            quoted(name)
+        ));
+    }
     match (population, replicate) {
         (Some(""), _) | (_, Some("")) => Err("has no population or no replicate".into()),
         (Some(population), Some(replicate)) => Ok(format!("{population}_{replicate}")),
         _ => Ok(population.or(replicate).unwrap_or("pop0").to_owned()),
     }
+}
+
+/// Whether some text has a control character, a tag such as `<b>`, or an entity such as `&nbsp;`.
+fn has_markup(text: &str) -> bool {
+    let encloses = |open: char, close: char| {
+        let mut rests = text.split(open).skip(1);
+        rests.any(|rest| !rest.starts_with(char::is_numeric) && rest.contains(close))
+    };
+    text.contains(char::is_control) || encloses('<', '>') || encloses('&', ';')
 }
 
 /// The haplotypes in a pool. A size that is NaN is not given.
@@ -102,7 +114,8 @@ pub fn read(path: &Path) -> Result<Vec<Sample>> {
     })?;
     refuse_unclear_time(&table.header).map_err(|problem| table.error(problem))?;
     let column = |names: &[&str], otherwise: usize| {
-        find(&table.header, names)
+        table
+            .column(names)
             .or(table.is_unnamed().then_some(otherwise))
             .filter(|&column| column < table.width())
     };
@@ -111,11 +124,8 @@ pub fn read(path: &Path) -> Result<Vec<Sample>> {
     };
     let (name, population) =
         (column(&["sample", "name", "id", "sampleid"], 0).unwrap_or(0), column(&POPULATION, 2));
-    let (replicate, haploid, diploid) = (
-        find(&table.header, &REPLICATE),
-        column(&POOL_HAPLOID, 3),
-        find(&table.header, &POOL_DIPLOID),
-    );
+    let (replicate, haploid, diploid) =
+        (table.column(&REPLICATE), column(&POOL_HAPLOID, 3), table.column(&POOL_DIPLOID));
     refuse_grouped(&table, time)?;
     let mut samples: Vec<Sample> = Vec::new();
     for row in &table.rows {
@@ -142,7 +152,7 @@ pub fn read(path: &Path) -> Result<Vec<Sample>> {
 pub fn refuse_grouped(table: &Table, column: usize) -> Result<()> {
     let pointed: Vec<&Row> =
         table.rows.iter().filter(|row| row.cell(column).contains('.')).collect();
-    let problem = |row: &&Row| super::refuse_point(row.cell(column)).err();
+    let problem = |row: &&Row| refuse_point(row.cell(column)).err();
     match pointed.iter().map(problem).collect::<Option<Vec<_>>>().as_deref() {
         Some([problem, ..]) => Err(table.error_at(pointed[0], problem)),
         _ => Ok(()),

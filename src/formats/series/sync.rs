@@ -1,9 +1,9 @@
 //! PoPoolation2's sync: chromosome, position, reference base, then reads as `A:T:C:G:N:del`.
 
+use super::cells::{Parsed, cells, is_missing, place, whole};
 use super::meta::{self, Sample};
-use super::{
-    CountOptions, Header, Parsed, cells, is_missing, place, read_loci, refuse_times, whole,
-};
+use super::options::{CountOptions, refuse_times};
+use super::rows::{Header, read_loci};
 use crate::error::require;
 use crate::formats::input::Lines;
 use crate::formats::text::quoted;

@@ -2,9 +2,10 @@
 
 use std::io::{self, Write};
 
-use super::{
-    CountOptions, Header, Parsed, cells, is_missing, meta, place, read_loci, refuse_times, whole,
-};
+use super::cells::{Parsed, cells, is_missing, place, whole};
+use super::meta;
+use super::options::{CountOptions, refuse_times};
+use super::rows::{Header, read_loci};
 use crate::error::require;
 use crate::evidence::Count;
 use crate::formats::input::Lines;

@@ -3,8 +3,10 @@
 use std::f64::consts::LN_10;
 
 use super::alleles::Alleles;
+use super::call::{Call, Field};
+use super::options::{CallOptions, GpPrior};
 use super::posterior::{Prior, Scale, is_posterior, nearest_genotypes};
-use super::{Call, CallOptions, Calls, Field, GpPrior, Wanted};
+use super::reader::{Calls, Wanted};
 use crate::formats::text::quoted;
 use crate::{Error, Fault, Result, Sample};
 
