@@ -7,24 +7,27 @@ PYTHON := target/python/bin/python
 PREFIX ?= /usr/local
 GLUE := --manifest-path r-package/src/rust/Cargo.toml
 
-.PHONY: demo test validate bench bench-wide fuzz build setup install install-r r-tarball r-check release-check
-.PHONY: lint oldest-rust header r-docs example
+.PHONY: demo test validate bench bench-wide fuzz build build-r setup install install-r r-tarball r-check
+.PHONY: release-check lint oldest-rust header r-docs example
 .NOTPARALLEL:
 
-demo: build
+demo: build-r
 	$(RSCRIPT) examples/demo.R target/demo.png
 	@echo "To use cluesr in your own R sessions, run: make install-r"
 
+# The tests on outside data are skipped, unless CLUES_SHARED names their folder.
 test: build $(PYTHON)
 	@tools/setup.sh bcftools cmake pkg-config snakemake valgrind r:tibble
 	@tools/slim.sh
-	cargo test --locked
+	cargo test --locked -- $(if $(CLUES_SHARED),--include-ignored)
 	$(PYTHON) -m pytest -q tests/python
 	CLUES_PROGRAM="$(CURDIR)/target/release/clues" $(RSCRIPT) -e \
 	  'testthat::test_dir("r-package/tests/testthat", package = "cluesr", load_package = "installed", reporter = "check")'
 
-build: setup
+build: build-r
 	cargo build --release --locked
+
+build-r: setup
 	mkdir -p "$(R_LIBRARY)"
 	$(R_INSTALL) --library="$(R_LIBRARY)" r-package
 
@@ -84,7 +87,7 @@ install-r: setup
 	Rscript -e 'invisible(dir.create(Sys.getenv("R_LIBS_USER"), FALSE, TRUE))'
 	$(R_INSTALL) r-package
 
-lint: build $(PYTHON)
+lint: build-r $(PYTHON)
 	@tools/setup.sh r:lintr
 	cargo fmt --check
 	cargo fmt --check $(GLUE)
@@ -104,7 +107,7 @@ oldest-rust: setup
 header:
 	CLUES_WRITE_HEADER=1 cargo test --test header
 
-r-docs: build
+r-docs: build-r
 	@tools/setup.sh r:roxygen2
 	$(RSCRIPT) tools/document.R
 

@@ -7,6 +7,7 @@ mod limits;
 mod outputs;
 mod reference;
 mod results;
+mod saved;
 mod scan;
 mod series;
 mod shell;

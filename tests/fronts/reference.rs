@@ -5,13 +5,13 @@ use clues::{Averaging, Evidence, Locus, Model, Runtime, Sizes};
 
 use crate::support::{Scratch, assert_close, numbers, rows, shared};
 
-fn table(name: &str) -> Option<String> {
-    Some(std::fs::read_to_string(shared()?.join("reference").join(name)).unwrap())
+fn table(name: &str) -> String {
+    std::fs::read_to_string(shared().join("reference").join(name)).unwrap()
 }
 
 /// The locus that these flags of `clues infer` describe.
 fn locus(flags: &str) -> Locus {
-    let data = shared().unwrap().join("data");
+    let data = shared().join("data");
     let (mut model, mut evidence) =
         (Model::new(Sizes::constant(1.0).unwrap()), Evidence::default());
     for (flag, value) in flags.split("--").filter_map(|flag| flag.trim().split_once(' ')) {
@@ -37,17 +37,16 @@ fn locus(flags: &str) -> Locus {
 }
 
 #[test]
+#[ignore = "it needs the data in CLUES_SHARED"]
 fn fits() {
-    let Some(table) = table("locus.tsv") else { return };
+    let table = table("locus.tsv");
     assert!(rows(&table).len() >= 14);
     for row in rows(&table) {
         let (case, flags) = (row[0], row[1]);
         let [log_lr, s, se, interval, effective_trees] = [2, 3, 4, 5, 6].map(|i| numbers(row[i]));
         let out = Scratch::new();
         let mut command = out.command(&format!("infer {flags} --CI 0.95 --noAlleleTraj --out"));
-        crate::support::succeed(
-            command.arg(out.path("P")).current_dir(shared().unwrap().join("data")),
-        );
+        crate::support::succeed(command.arg(out.path("P")).current_dir(shared().join("data")));
         let (inference, intervals) = (out.read("P_inference.txt"), out.read("P_CI.txt"));
         let written = |table: &str| numbers(&rows(table)[0].join(","));
         let fit = locus(flags).fit().unwrap();
@@ -69,8 +68,9 @@ fn fits() {
 }
 
 #[test]
+#[ignore = "it needs the data in CLUES_SHARED"]
 fn trajectories() {
-    let Some((cases, table)) = table("locus.tsv").zip(table("trajectory.tsv")) else { return };
+    let (cases, table) = (table("locus.tsv"), table("trajectory.tsv"));
     assert!(rows(&table).len() >= 56);
     for points in rows(&table).chunk_by(|a, b| a[0] == b[0]) {
         let case = points[0][0];
@@ -88,8 +88,9 @@ fn trajectories() {
 }
 
 #[test]
+#[ignore = "it needs the data in CLUES_SHARED"]
 fn awkward_inputs() {
-    let Some(scratch) = Scratch::with_shared_data() else { return };
+    let scratch = Scratch::with_shared_data();
     let with = |file: &str, flags: &str| {
         format!("infer --ancientSamps data/awkward/{file}.txt --tCutoff 350 {flags}")
     };
@@ -114,8 +115,9 @@ fn awkward_inputs() {
 }
 
 #[test]
+#[ignore = "it needs the data in CLUES_SHARED"]
 fn awkward_trees() {
-    let Some(scratch) = Scratch::with_shared_data() else { return };
+    let scratch = Scratch::with_shared_data();
     let convert = |trees: &str, derived: &str| {
         format!(
             "convert --RelateSamples data/awkward/{trees}.newick --DerivedFile data/awkward/{derived}.txt --out P"
@@ -129,8 +131,9 @@ fn awkward_trees() {
 }
 
 #[test]
+#[ignore = "it needs the data in CLUES_SHARED"]
 fn lactase_from_relate_and_from_a_vcf() {
-    let Some(scratch) = Scratch::with_shared_data() else { return };
+    let scratch = Scratch::with_shared_data();
     scratch.run("convert --RelateSamples data/lactase/trees.newick.gz --DerivedFile data/lactase/derived.txt --out P");
     assert_eq!(scratch.read("P_derived.txt"), scratch.read("data/lactase/derived_after_flips.txt"));
     let lines =
@@ -184,8 +187,9 @@ fn lactase_from_relate_and_from_a_vcf() {
 }
 
 #[test]
+#[ignore = "it needs the data in CLUES_SHARED"]
 fn british_scans() {
-    let Some(scratch) = Scratch::with_shared_data() else { return };
+    let scratch = Scratch::with_shared_data();
     let scan = |vcf: &str, ages: &str| {
         scratch.scan(&format!("--vcf data/britain/{vcf}.vcf --ages data/britain/{ages}.tsv --generation-time 28.1 --N 10000"))
     };
@@ -214,8 +218,9 @@ fn british_scans() {
 }
 
 #[test]
+#[ignore = "it needs the data in CLUES_SHARED"]
 fn relate_scans() {
-    let Some(scratch) = Scratch::with_shared_data() else { return };
+    let scratch = Scratch::with_shared_data();
     for (name, sites) in [("modern", 1953), ("with_ancients", 1228)] {
         let anc = format!("data/relate/{name}.anc{}", if name == "modern" { "" } else { ".gz" });
         let table =
@@ -240,8 +245,9 @@ fn relate_scans() {
 }
 
 #[test]
+#[ignore = "it needs the data in CLUES_SHARED"]
 fn other_writers_files() {
-    let Some(scratch) = Scratch::with_shared_data() else { return };
+    let scratch = Scratch::with_shared_data();
     let names = "SAMPLE0 SAMPLE1 SAMPLE2 SAMPLE3 SAMPLE4 NA00001 NA00002 NA00003 12880A 12881A 12883A 12884A 12885A HG00100 HG00101 HG00102";
     scratch.write(
         "ages",

@@ -81,6 +81,11 @@ fn bad_counts_name_their_line() {
     for (counts, flags, phrases) in [
         ("a,about 5,40,14,40\nb,5,40,9,40", "--times 0,9", ["line 1", "not a count"]),
         ("a,5,40,14,40\nTotal,5,40,14,40", "--times 0,9", ["line 2", "totals"]),
+        ("pop,gen,k,n\nx,0,1,9\n<b>x</b>,5,2,9", "", ["line 3", "HTML"]),
+        ("pop,gen,k,n\nx,0,1,9\nx&nbsp;,5,2,9", "", ["line 3", "HTML"]),
+        ("pop,gen,k,n\nx,0,1,9\n\x1b[31mx\x1b[0m,5,2,9", "", ["line 3", "colour code"]),
+        ("pop,gen,k,n\nx,0,1,9\nx,3,1,9\nx\ty,5,2,9", "", ["line 4", "a tab"]),
+        ("gen\tk\tn\tpop\n0\t1\t9\thot\n5\t2\t9\th\tot", "", ["line 3", "a tab"]),
         ("pop,gen,k,n\nx,0,1,9\nx,5,2,9\n,5,3,18", "", ["line 4", "no population"]),
         ("pop,gen,k,n\nx,0,1,9\nx,5,2,9\ny,5,3,18", "", ["fewer than 20 loci", "give them"]),
     ] {
@@ -99,9 +104,10 @@ fn bad_counts_name_their_line() {
 }
 
 #[test]
+#[ignore = "it needs the data in CLUES_SHARED"]
 fn one_population_meets_its_references() {
-    let Some(scratch) = Scratch::with_shared_data() else { return };
-    let table = std::fs::read_to_string(shared().unwrap().join("reference/series.tsv")).unwrap();
+    let scratch = Scratch::with_shared_data();
+    let table = std::fs::read_to_string(shared().join("reference/series.tsv")).unwrap();
     assert!(rows(&table).len() >= 5);
     for row in rows(&table) {
         let (files, locus) = (row[0], row[1]["locus".len()..].parse::<usize>().unwrap() - 1);
@@ -118,8 +124,9 @@ fn one_population_meets_its_references() {
 }
 
 #[test]
+#[ignore = "it needs the data in CLUES_SHARED"]
 fn two_populations_meet_their_references() {
-    let Some(shared) = shared() else { return };
+    let shared = shared();
     let mut job = SeriesJob::default();
     for name in ["counts", "meta"] {
         job.set(
@@ -178,8 +185,9 @@ fn each_population_has_its_own_estimate() {
 }
 
 #[test]
+#[ignore = "it needs the data in CLUES_SHARED"]
 fn threads_change_nothing_and_only_sweeps_are_called() {
-    let Some(scratch) = Scratch::with_shared_data() else { return };
+    let scratch = Scratch::with_shared_data();
     let regions = [1, 2].map(|threads| {
         scratch.run(&format!("series --counts data/series/sweeps_counts.txt --meta data/series/sweeps_meta.txt --threads {threads} --out fit"));
         scratch.read("fit_regions.tsv")

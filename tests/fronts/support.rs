@@ -9,19 +9,11 @@ pub fn example(file: &str) -> String {
     format!("{}/r-package/inst/extdata/{file}", env!("CARGO_MANIFEST_DIR"))
 }
 
-/// The folder of outside data and reference values, if there is one.
-pub fn shared() -> Option<PathBuf> {
+/// The folder of outside data and reference values. A test that needs it is marked as ignored.
+pub fn shared() -> PathBuf {
     let folder =
-        std::env::var_os("CLUES_SHARED").map(|folder| Path::new(&folder).canonicalize().unwrap());
-    if folder.is_none() {
-        // Straight to the stream, which the test harness does not capture.
-        let note = format!(
-            "skipped {}: CLUES_SHARED is not set\n",
-            std::thread::current().name().unwrap()
-        );
-        std::io::stderr().write_all(note.as_bytes()).unwrap();
-    }
-    folder
+        std::env::var_os("CLUES_SHARED").expect("CLUES_SHARED must name the data's folder");
+    Path::new(&folder).canonicalize().unwrap()
 }
 
 /// A temporary folder in which the program runs.
@@ -33,10 +25,10 @@ impl Scratch {
     }
 
     /// With the outside data as `data`.
-    pub fn with_shared_data() -> Option<Self> {
+    pub fn with_shared_data() -> Self {
         let scratch = Self::new();
-        std::os::unix::fs::symlink(shared()?.join("data"), scratch.path("data")).unwrap();
-        Some(scratch)
+        std::os::unix::fs::symlink(shared().join("data"), scratch.path("data")).unwrap();
+        scratch
     }
 
     pub fn path(&self, name: &str) -> PathBuf {
