@@ -8,6 +8,7 @@ from pathlib import Path
 import pytest
 
 ROOT = Path(__file__).resolve().parents[2]
+PROGRAM = Path(os.environ.get("CLUES_PROGRAM", ROOT / "target/release/clues"))
 
 
 @pytest.fixture
@@ -19,7 +20,7 @@ def example():
 def run(tmp_path, monkeypatch):
     """Runs a command in a temporary folder, and returns what it printed."""
     monkeypatch.chdir(tmp_path)
-    monkeypatch.setenv("PATH", f"{ROOT / 'target/release'}{os.pathsep}{os.environ['PATH']}")
+    monkeypatch.setenv("PATH", f"{PROGRAM.parent}{os.pathsep}{os.environ['PATH']}")
 
     def run(words, *more, fails=False):
         result = subprocess.run([*words.split(), *more], capture_output=True, text=True)

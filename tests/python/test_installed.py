@@ -44,6 +44,7 @@ def build(shell, source):
 @pytest.mark.parametrize(
     ("example", "expected"),
     [
+        ("job", r"s = 0\.02\d+ \(se 0\.003"),
         ("trees", r"s = 0\.0[1-4]\d+ \(99% interval 0\.0"),
         ("ancient", r"s = 0\.02.*generation   0: 0\.750"),
         ("series", r"n_haploid\[pop0\] = [45]\d\d .*led by position 100000\."),
