@@ -91,7 +91,7 @@ def sample_times(times: Floats, parents: Integers, draws: int, seed: int) -> Flo
 
 
 def fits(times: Floats, kinds: Floats, folder: Path, replicate: int) -> list[list[float]]:
-    """For each number of trees: the plain estimate and interval, then the corrected ones."""
+    """For each number of trees: the estimate and profile interval, then the corrected ones."""
     inner, kind, rows = times[replicate, :, LEAVES:], kinds[replicate, LEAVES:], []
     trees = [
         "".join(",".join(map(str, sorted(tree[of]))) + "\n" for of in (kind > 0, kind == 0))
@@ -100,8 +100,8 @@ def fits(times: Floats, kinds: Floats, folder: Path, replicate: int) -> list[lis
     for count in TREES:
         (folder / "times").write_text("".join(trees[:count]))
         fit = infer(folder, ["--times", str(folder / "times")], pop_freq=FREQUENCY)
-        names = ["corrected", "mc_lower", "mc_upper", "mc_error"]
-        rows.append(fit.estimate() + [fit.column("estimates", name)[0] for name in names])
+        names = ["estimate", "profile_lower", "profile_upper", "corrected", "lower", "upper"]
+        rows.append([fit.column("estimates", name)[0] for name in names])
     return rows
 
 

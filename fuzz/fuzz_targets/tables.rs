@@ -2,7 +2,7 @@
 
 use clues::formats::{self, AgeOptions, CountOptions, SampleOptions};
 
-const FILES: [&[&str]; 8] = [
+const FILES: [&[&str]; 9] = [
     &["samples"],
     &["ages"],
     &["coal"],
@@ -11,6 +11,7 @@ const FILES: [&[&str]; 8] = [
     &["counts"],
     &["diplo_locus"],
     &["shard", "other_shard"],
+    &["scan"],
 ];
 
 libfuzzer_sys::fuzz_target!(|input: &[u8]| {
@@ -29,6 +30,10 @@ libfuzzer_sys::fuzz_target!(|input: &[u8]| {
         3 => drop(formats::read_times(path, &clues::Runtime::default())),
         4 | 5 => drop(formats::read_counts(path, &counts)),
         6 => drop(formats::read_counts(path, &CountOptions { times: vec![0, 9], ..counts })),
-        _ => drop(clues::scan::merge(&files, &path.with_file_name("merged"))),
+        7 => drop(clues::scan::merge(&files, &path.with_file_name("merged"))),
+        _ => drop(clues::scan::read_table(path).and_then(|(mut table, _)| {
+            clues::scan::correct(&mut table, Some(1.5))?;
+            clues::scan::peaks(&mut table, 0.05, 100.0)
+        })),
     }
 });
