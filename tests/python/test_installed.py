@@ -44,7 +44,6 @@ def build(shell, source):
 @pytest.mark.parametrize(
     ("example", "expected"),
     [
-        ("job", r"s = 0\.02\d+ \(se 0\.003"),
         ("trees", r"s = 0\.0[1-4]\d+ \(99% interval 0\.0"),
         ("ancient", r"s = 0\.02.*generation   0: 0\.750"),
         ("series", r"n_haploid\[pop0\] = [45]\d\d .*led by position 100000\."),
@@ -54,6 +53,12 @@ def build(shell, source):
 def test_examples_run_clean(shell, example, expected):
     printed = shell(*VALGRIND, build(shell, f"examples/c/{example}.c"))
     assert re.search(expected, printed, re.DOTALL), printed
+
+
+def test_a_job_finds_the_examples_sweep(shell, example):
+    printed = shell(*VALGRIND, build(shell, "examples/c/job.c"), example / "genotypes.txt")
+    s, se = map(float, re.fullmatch(r"s = (\S+) \(se (\S+)\)\n", printed).groups())
+    assert abs(s - 0.02) < 2 * se < 0.01
 
 
 def test_the_static_library_needs_nothing_installed(shell, prefix):
