@@ -55,6 +55,12 @@ def test_examples_run_clean(shell, example, expected):
     assert re.search(expected, printed, re.DOTALL), printed
 
 
+def test_a_job_finds_the_examples_sweep(shell, example):
+    printed = shell(*VALGRIND, build(shell, "examples/c/job.c"), example / "genotypes.txt")
+    s, se = map(float, re.fullmatch(r"s = (\S+) \(se (\S+)\)\n", printed).groups())
+    assert abs(s - 0.02) < 2 * se < 0.01
+
+
 def test_the_static_library_needs_nothing_installed(shell, prefix):
     flags = shlex.split(shell("pkg-config", "--cflags", "--libs", "--static", "clues"))
     flags[flags.index("-lclues")] = prefix / "lib/libclues.a"
