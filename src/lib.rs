@@ -37,7 +37,8 @@ mod wright_fisher;
 
 mod evidence;
 
-mod stats;
+mod inference;
+use inference as stats;
 
 mod locus;
 
@@ -70,7 +71,7 @@ pub use locus::{
     MonteCarlo, Posterior, Setting, SimulatedTest, Status, Test, compare,
 };
 pub use runtime::Runtime;
-pub use stats::{Interval, chi_squared_log_p};
+pub use inference::{Interval, chi_squared_log_p};
 pub use wright_fisher::{Selection, Sizes};
 
 pub const VERSION: &str = env!("CARGO_PKG_VERSION");

@@ -60,7 +60,7 @@ impl Problem {
     fn log_product(&self, output: usize) -> f64 {
         let terms = self.inputs[self.first * WIDTH..].iter().zip(&self.logs);
         let terms = terms.map(|(x, log)| log - (x - self.outputs[output]).powi(2) / 2.0);
-        crate::stats::log_sum(&terms.collect::<Vec<_>>())
+        crate::inference::log_sum(&terms.collect::<Vec<_>>())
     }
 }
 

@@ -4,7 +4,7 @@ use std::hash::{DefaultHasher, Hash, Hasher};
 
 use super::{Locus, Model, Setting};
 use crate::error::require;
-use crate::{Result, stats};
+use crate::{Result, inference};
 
 /// A fitted model, ready to be compared.
 #[derive(Clone, Debug)]
@@ -100,7 +100,7 @@ pub fn compare(candidates: &[Candidate]) -> Result<Vec<Compared>> {
         let is_regular = against > 0 || candidate.parameters == candidate.model.breaks.len() + 1;
         let statistic = 2.0 * (candidate.log_lr - rows[against].log_lr);
         let log_p = match is_regular {
-            true => Some(stats::chi_squared_log_p(
+            true => Some(inference::chi_squared_log_p(
                 statistic,
                 candidate.parameters - rows[against].parameters,
             )),

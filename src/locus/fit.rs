@@ -7,7 +7,7 @@ use ndarray::Array2;
 use super::importance::MonteCarlo;
 use super::{Locus, Setting, checks};
 use crate::error::require;
-use crate::stats::{self, Interval, Summit};
+use crate::inference::{self, Interval, Summit};
 use crate::{EventKind, GeneTree, Result};
 
 /// Selection on the derived allele, fitted.
@@ -204,7 +204,7 @@ impl Locus {
         let terms = self.terms(&best.at)?;
         let log_likelihood = self.mean(&terms);
         let log_lr = self.log_lr()?;
-        let mut covariance = stats::covariance(&best.information, 1e-3 / bound.powi(2));
+        let mut covariance = inference::covariance(&best.information, 1e-3 / bound.powi(2));
         for ((i, j), entry) in covariance.indexed_iter_mut() {
             *entry = entry
                 .map(|c| c * parameters.slope(i, best.at[i]) * parameters.slope(j, best.at[j]));
@@ -248,7 +248,7 @@ impl Locus {
             onset: extra("onset"),
             given_onset: self.model.onset.fixed("onset").ok().filter(|onset| onset.is_finite()),
             log_p: (!monomorphic && parameters.extras.is_empty())
-                .then(|| stats::chi_squared_log_p(2.0 * log_lr, parameters.epochs)),
+                .then(|| inference::chi_squared_log_p(2.0 * log_lr, parameters.epochs)),
             simulated: None,
             s_max: bound,
             frequencies: prediction.frequencies,
@@ -380,7 +380,7 @@ impl Locus {
             _ => best.height - self.height_without(best, epoch)?,
         }
         .clamp(0.0, whole_log_lr);
-        Ok(Some(Test { log_lr, log_p: stats::chi_squared_log_p(2.0 * log_lr, 1) }))
+        Ok(Some(Test { log_lr, log_p: inference::chi_squared_log_p(2.0 * log_lr, 1) }))
     }
 
     /// The maximum with no selection in one epoch, which may lie beyond where a likeness holds.
@@ -417,7 +417,7 @@ impl Locus {
             older.filter(|event| is_leaf(event.kind) == leaves).count() as f64
                 / trees.len().max(1) as f64
         };
-        let effective_trees = || stats::normalise(terms).iter().map(|w| w * w).sum::<f64>().recip();
+        let effective_trees = || inference::normalise(terms).iter().map(|w| w * w).sum::<f64>().recip();
         Diagnostics {
             converged,
             monomorphic,
@@ -425,7 +425,7 @@ impl Locus {
             trees: trees.len(),
             trees_ruled_out: trees.len().saturating_sub(self.draws.len()),
             effective_trees: (!trees.is_empty()).then(effective_trees),
-            pareto_k: stats::pareto_k(terms),
+            pareto_k: inference::pareto_k(terms),
             log_lr_error: None,
             log_p_fit: None,
             samples: samples.len() - samples_left_out,

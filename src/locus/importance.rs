@@ -8,7 +8,7 @@ use rand::{RngExt, SeedableRng};
 
 use super::Locus;
 use super::star::Star;
-use crate::stats::{self, Cholesky, OVERSHOOT, Summit};
+use crate::inference::{self, Cholesky, OVERSHOOT, Summit};
 use crate::{Interval, Result};
 
 const RESAMPLES: u64 = 100;
@@ -37,7 +37,7 @@ impl Locus {
         if self.draws.len() < 2 {
             return Ok(None);
         }
-        let (best, z) = (&self.best()?, stats::normal_quantile(level));
+        let (best, z) = (&self.best()?, inference::normal_quantile(level));
         let terms = &self.terms(&best.at)?;
         let are_few = self.diagnostics(terms, true, false).rests_on_few_trees();
         let (bound, count) = (self.parameters.bound, best.at.len());
@@ -57,7 +57,7 @@ impl Locus {
 
         let parameter = |i: usize| {
             let (shift, variance) =
-                stats::mean_and_variance(&resampled.iter().map(|r| r.0[i]).collect::<Vec<_>>());
+                inference::mean_and_variance(&resampled.iter().map(|r| r.0[i]).collect::<Vec<_>>());
             let (at, Interval { lower, upper }) = (best.at[i], spans[i]);
             let corrected = (at - shift).clamp(-bound, bound);
             let reach = |end: f64| ((end - at).powi(2) + z * z * variance).sqrt();
@@ -74,7 +74,7 @@ impl Locus {
             (monte_carlo, self.valued(i, Interval { lower, upper }))
         };
         let log_lrs: Vec<f64> = resampled.iter().map(|r| r.1).collect();
-        let log_lr_error = stats::mean_and_variance(&log_lrs).1.sqrt();
+        let log_lr_error = inference::mean_and_variance(&log_lrs).1.sqrt();
         let (parameters, intervals) = (0..count).map(parameter).unzip();
         Ok(Some(Importance { parameters, intervals, log_lr_error }))
     }
@@ -99,7 +99,7 @@ impl Locus {
         }
         let slopes = slopes.dot(&star.scale.t());
         // A mixture curves less than its parts, by the variance of their slopes (Louis 1982).
-        let weights = Array1::from(stats::normalise(terms));
+        let weights = Array1::from(inference::normalise(terms));
         let deviations = &slopes - &weights.dot(&slopes);
         let information = surface + (&deviations.t() * &weights).dot(&deviations);
         let factor = Cholesky::damped(&information);
@@ -156,7 +156,7 @@ impl Cloud {
     /// variance that is left says how far the data really point; if all is left, there is no telling.
     fn furthest(&self, i: usize, at: f64, z: f64) -> f64 {
         let (mean, variance) =
-            stats::mean_and_variance(&self.peaks.index_axis(Axis(1), i).to_vec());
+            inference::mean_and_variance(&self.peaks.index_axis(Axis(1), i).to_vec());
         let doubt = 1.0 + z * (2.0 / (self.terms.len() - 1) as f64).sqrt();
         let share = (1.0 - doubt * variance / self.variances[i]).max(1e-9);
         (at + mean) / share + (z * (self.variances[i] / share).sqrt()).copysign(at + mean)

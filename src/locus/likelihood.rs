@@ -11,7 +11,7 @@ use super::parameters::Parameters;
 use super::search::Terrain;
 use super::{Model, checks};
 use crate::memo::Memo;
-use crate::stats::log_sum;
+use crate::inference::log_sum;
 use crate::{Evidence, Fault, GeneTree, Result, Runtime, Sample};
 
 /// A tree this far below the heaviest, in log weight, keeps its sketched term.

@@ -10,7 +10,7 @@ use super::Locus;
 use super::chain::{Chain, Rung};
 use super::star::{End, Star};
 use crate::Result;
-use crate::stats::{Goal, OVERSHOOT, Polynomial, Summit};
+use crate::inference::{Goal, OVERSHOOT, Polynomial, Summit};
 
 /// Trees this far below the heaviest at the peak, in log weight, are left to the mending.
 const IGNORED: f64 = 14.0;

@@ -4,7 +4,7 @@ use std::sync::OnceLock;
 
 use super::emission::Emission;
 use crate::kernel::{self, Block, Blurred, SAMPLES_PER_LOG, Scale, WIDTH, Window};
-use crate::stats::{log_add, log_sum};
+use crate::inference::{log_add, log_sum};
 use crate::wright_fisher::{Direction, Grid, Transition};
 
 /// How a pass trades speed for reach into the tails.

@@ -4,7 +4,7 @@ use super::Locus;
 use super::chain::{Chain, Rung};
 use super::forces::Forces;
 use crate::error::require;
-use crate::stats::{self, Quadrature};
+use crate::inference::{self, Quadrature};
 use crate::{Interval, Result, limits};
 
 /// Pairs of a tree and an `s` with less than this share of the weight are thinned.
@@ -76,7 +76,7 @@ impl Locus {
             Averaging::Fixed(point) => {
                 let place = self.parameters.place(&self.model, point)?;
                 let terms = if self.draws.len() > 1 { self.terms(&place)? } else { vec![0.0] };
-                return Ok((vec![place], stats::normalise(&terms)));
+                return Ok((vec![place], inference::normalise(&terms)));
             }
             Averaging::Points(points) => Some(points),
             Averaging::Likelihood => None,
@@ -97,7 +97,7 @@ impl Locus {
             let cells = shares.iter().zip(heights).map(|(share, height)| share.ln() - height);
             let logs = (terms(&places)?.into_iter().zip(cells))
                 .flat_map(|(terms, cell)| terms.into_iter().map(move |term| term + cell));
-            return Ok((places, stats::normalise(&logs.collect::<Vec<_>>())));
+            return Ok((places, inference::normalise(&logs.collect::<Vec<_>>())));
         }
         // The midpoint rule. Neighbouring points' trajectories should overlap, or the bands come out lumpy.
         let spacing = 2.0 / self.exact.timeline.information_limit().sqrt();
@@ -106,7 +106,7 @@ impl Locus {
         let count = points.unwrap_or((((upper - lower) / spacing) as usize).clamp(11, 101));
         let place = |i: usize| vec![lower + (upper - lower) * (i as f64 + 0.5) / count as f64];
         let places: Vec<_> = (0..count).map(place).collect();
-        let weights = stats::normalise(&terms(&places)?.concat());
+        let weights = inference::normalise(&terms(&places)?.concat());
         Ok((places, weights))
     }
 }

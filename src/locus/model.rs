@@ -1,7 +1,7 @@
 use std::ops::Range;
 
 use crate::error::require;
-use crate::stats::OVERSHOOT;
+use crate::inference::OVERSHOOT;
 use crate::{Accuracy, Error, Evidence, PresentFrequency, Result, Selection, Sizes, limits};
 
 /// With trees, the default cutoff is at least this many generations.

@@ -11,7 +11,7 @@ use super::{Forces, Locus};
 use crate::error::require;
 use crate::evidence::seem_opposite;
 use crate::kernel::DEVIATES;
-use crate::stats::chi_squared_log_p;
+use crate::inference::chi_squared_log_p;
 use crate::{PresentFrequency, Result, Sample};
 
 /// A fit is poor below this p-value.

@@ -4,7 +4,7 @@ use ndarray::Array2;
 
 use super::Locus;
 use super::likeness::Likeness;
-use crate::stats::{Goal, Summit, Surface, is_clearly_rising};
+use crate::inference::{Goal, Summit, Surface, is_clearly_rising};
 use crate::{Result, Setting, limits};
 
 /// A free dominance or onset is traced at so many steps across its range.

@@ -4,7 +4,7 @@ use super::chain::{Process, Rung};
 use super::emission::Emission;
 use super::message::Reach;
 use crate::kernel::{Scale, Window, Windows};
-use crate::stats::log_add;
+use crate::inference::log_add;
 use crate::wright_fisher::Direction;
 use crate::{Error, Result, limits};
 

@@ -4,7 +4,7 @@ use ndarray::{Array1, Array2};
 
 use super::Locus;
 use crate::Result;
-use crate::stats::{Cholesky, OVERSHOOT, Summit};
+use crate::inference::{Cholesky, OVERSHOOT, Summit};
 
 /// Points on either side of a peak, along axes in which its curvature is the same.
 pub struct Star {

@@ -5,7 +5,7 @@ use super::likelihood::{Diffusion, Setting};
 use super::track::Layered;
 use super::{Parameter, Region, Track};
 use crate::Result;
-use crate::stats::Summit;
+use crate::inference::Summit;
 
 /// Sweeps drag their neighbours along, which looks like drift in a smaller population. If the calls
 /// hold this share of the loci, the demography is fitted again,

@@ -1,7 +1,7 @@
 //! A locus's estimate, from its likelihood at values of `s` that all loci share.
 
 use crate::evidence::Count;
-use crate::stats::{Curve, chi_squared_log_p, is_clearly_rising};
+use crate::inference::{Curve, chi_squared_log_p, is_clearly_rising};
 use crate::wright_fisher::ln_binomial_coefficient;
 use crate::{Interval, Status};
 

@@ -3,7 +3,7 @@
 use ndarray::Array2;
 
 use super::SeriesModel;
-use crate::stats::{Goal, Summit, Surface, log_add};
+use crate::inference::{Goal, Summit, Surface, log_add};
 use crate::{Result, Runtime, Selection, Variant, kernel};
 
 /// Neutrality, and seven strengths of selection.

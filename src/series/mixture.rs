@@ -9,7 +9,7 @@ use super::chain::Wanted;
 use super::contrasts::{Bins, Contrasts, DISTINCT};
 use super::layer::{self, Emissions, Layer, STATES, States};
 use super::likelihood::{Diffusion, Setting};
-use crate::stats::log_sum;
+use crate::inference::log_sum;
 use crate::{Result, Selection};
 
 /// A prior of so many neutral loci.

@@ -8,7 +8,7 @@ use super::layer;
 use super::likelihood::{Diffusion, Setting};
 use super::mixture::Mixture;
 use super::track::Layered;
-use crate::stats::{self, Curve, Summit, Target};
+use crate::inference::{self, Curve, Summit, Target};
 use crate::{Interval, Result};
 
 /// The loci that a demography is fitted to, at most: for one population, two and three together.
@@ -38,7 +38,7 @@ impl Parameter {
     pub fn diagnostics(&self) -> Option<(f64, f64)> {
         let logs: Vec<Vec<f64>> =
             self.draws.iter().map(|chain| chain.iter().map(|x| x.ln()).collect()).collect();
-        (!logs.is_empty()).then(|| stats::diagnose(&logs))
+        (!logs.is_empty()).then(|| inference::diagnose(&logs))
     }
 
     pub fn posterior_quantile(&self, probability: f64) -> Option<f64> {
@@ -102,7 +102,7 @@ impl Diffusion {
                 })
             };
             let grain = |i: usize, log: f64| self.unknowns.free[i].grain(log);
-            stats::refine(&mut summit, &bounds, 12, grain, around)?;
+            inference::refine(&mut summit, &bounds, 12, grain, around)?;
             summit.information *= count as f64 / loci as f64;
         }
         Ok(summit)
@@ -133,7 +133,7 @@ impl Diffusion {
             let near = mixture.near(setting)?;
             heights = nodes.iter().map(|&log| near.height(&[log])).collect::<Result<_>>()?;
         }
-        let definite = stats::definite(&summit.information);
+        let definite = inference::definite(&summit.information);
         let log_density = |logs: &[f64]| {
             let offset = Array1::from(logs.to_vec()) - Array1::from(summit.at.clone());
             Ok(match (nodes.first(), nodes.last()) {
@@ -206,7 +206,7 @@ impl Diffusion {
         log_density: &(dyn Fn(&[f64]) -> Result<f64> + Sync),
         effort: usize,
     ) -> Result<Vec<Parameter>> {
-        let covariance = stats::covariance(&summit.information, 1e-3);
+        let covariance = inference::covariance(&summit.information, 1e-3);
         let errors: Vec<f64> = (0..bounds.len())
             .map(|i| covariance[[i, i]].map_or(f64::INFINITY, f64::sqrt))
             .collect();

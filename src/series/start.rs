@@ -4,7 +4,7 @@ use ndarray::Array2;
 
 use super::space::Space;
 use crate::Series;
-use crate::stats::normalise;
+use crate::inference::normalise;
 use crate::wright_fisher::angle;
 
 /// The fitted distribution is a mixture of so many bumps, evenly spaced in `logit x`.
@@ -189,7 +189,7 @@ fn spread(series: &Series) -> (f64, f64) {
                 })
                 .sum::<f64>()
                 / angles.len() as f64;
-            let (mean, variance) = crate::stats::mean_and_variance(&angles);
+            let (mean, variance) = crate::inference::mean_and_variance(&angles);
             within.push(variance - noise);
             means.push(mean);
         }
@@ -198,8 +198,8 @@ fn spread(series: &Series) -> (f64, f64) {
         return (1.0, 1.0);
     }
     let (within, between) = (
-        crate::stats::mean_and_variance(&within).0.max(0.0),
-        crate::stats::mean_and_variance(&means).1,
+        crate::inference::mean_and_variance(&within).0.max(0.0),
+        crate::inference::mean_and_variance(&means).1,
     );
     let variance = (between + within * (1.0 - 1.0 / firsts.len() as f64)).max(1e-3);
     ((within / variance).min(1.0), variance)

@@ -11,7 +11,7 @@ use super::layer::{self, Emissions, Layer, STATES, States};
 use super::likelihood::{Diffusion, Setting};
 use super::model::Sharing;
 use super::regions::{Region, Scorer};
-use crate::stats::{Curve, Summit};
+use crate::inference::{Curve, Summit};
 use crate::{Result, Selection, limits};
 
 /// Loci whose likelihoods are held at once.

@@ -5,7 +5,7 @@ use super::emission::{Data, emissions};
 use super::likelihood::{Diffusion, Setting};
 use super::space::{Resolution, Space};
 use crate::kernel::{Block, Cuboid, Scale, Window};
-use crate::stats::{Curve, normalise};
+use crate::inference::{Curve, normalise};
 use crate::{Interval, Posterior, Result, Selection};
 
 /// A lone population's trajectory has about so many points, and is averaged over so many values of `s`.
