@@ -38,7 +38,6 @@ mod wright_fisher;
 mod evidence;
 
 mod inference;
-use inference as stats;
 
 mod locus;
 

@@ -7,7 +7,7 @@ use super::row::{ADJUSTED, LOG10_P, MODEL, SOURCE, TESTS};
 use crate::error::require;
 use crate::formats::{Column, Frame, rounded};
 use crate::genome::{self, Peak, Place};
-use crate::stats::chi_squared_log_p;
+use crate::inference::chi_squared_log_p;
 use crate::{Error, Result, Variant};
 
 /// The columns of log10 p-values and of their adjustment: as the scan gave them, and corrected.

@@ -6,7 +6,7 @@
 //! individuals are then a mixture of the two kinds, in a proportion that is fitted.
 
 use crate::Sample;
-use crate::stats::log_add;
+use crate::inference::log_add;
 
 /// The log likelihood ratio by which a mixture must beat diploids alone: about 1,000 to 1.
 const CONVINCING: f64 = 7.0;
