@@ -6,12 +6,12 @@ use std::sync::Arc;
 use clues::kernel::{self, Axis, Band, Block, Features, Rows, Scale, Shape, Sweep, WIDTH, Window};
 use criterion::{Criterion, criterion_group, criterion_main};
 
-/// The live states, and how many on either side a step reaches.
+/// The live states, and how many on either side a step moves to.
 const STATES: usize = 256;
-const REACH: usize = 6;
+const BANDWIDTH: usize = 6;
 
 fn around(first: usize, count: usize) -> std::ops::Range<usize> {
-    first.saturating_sub(REACH)..STATES.min(first + count + REACH)
+    first.saturating_sub(BANDWIDTH)..STATES.min(first + count + BANDWIDTH)
 }
 
 fn steps(criterion: &mut Criterion) {
@@ -70,7 +70,7 @@ fn series(criterion: &mut Criterion) {
         });
     });
     let (uniform, emissions) = ([1.0 / WIDTH as f64; WIDTH], vec![[0.5; WIDTH]; 1000]);
-    criterion.bench_function("the layer over a thousand loci", |bench| {
+    criterion.bench_function("the genome HMM over a thousand loci", |bench| {
         bench.iter(|| {
             kernel::filter_states(
                 uniform,

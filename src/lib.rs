@@ -64,13 +64,13 @@ pub use error::{Error, Fault, Result};
 pub use evidence::{
     Event, EventKind, Evidence, GeneTree, PresentFrequency, Sample, Sampling, Series, Variant,
 };
+pub use inference::{Interval, chi_squared_log_p};
 pub use kernel::simd;
 pub use locus::{
     AlleleAge, Averaging, Candidate, Compared, Diagnostics, Epoch, Estimate, Fit, Locus, Model,
     MonteCarlo, Posterior, Setting, SimulatedTest, Status, Test, compare,
 };
 pub use runtime::Runtime;
-pub use inference::{Interval, chi_squared_log_p};
 pub use wright_fisher::{Selection, Sizes};
 
 pub const VERSION: &str = env!("CARGO_PKG_VERSION");

@@ -1,7 +1,7 @@
 //! The latest answers of a costly function.
 
 use std::collections::VecDeque;
-use std::sync::{Mutex, PoisonError};
+use std::sync::{Mutex, OnceLock, PoisonError};
 
 pub struct Memo<K, V> {
     /// The most that the answers may weigh together.
@@ -39,5 +39,16 @@ impl<K: Clone + PartialEq, V: Clone> Memo<K, V> {
             weight <= self.capacity
         });
         Ok(value)
+    }
+}
+
+/// `OnceLock::get_or_init` for work that can fail or be cancelled. Racing threads compute equal values.
+pub fn get_or_try_init<T, E>(
+    cell: &OnceLock<T>,
+    compute: impl FnOnce() -> Result<T, E>,
+) -> Result<&T, E> {
+    match cell.get() {
+        Some(value) => Ok(value),
+        None => compute().map(|value| cell.get_or_init(|| value)),
     }
 }

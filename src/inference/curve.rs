@@ -1,11 +1,11 @@
 //! A smooth function of one variable, known at five or more nodes.
 
-use super::Interval;
+use super::interval::{Interval, normal_quantile};
 
 #[derive(Clone, Copy)]
 pub struct Curve<'a> {
     pub nodes: &'a [f64],
-    pub heights: &'a [f64],
+    pub values: &'a [f64],
 }
 
 /// The polynomial through `N` nodes, in Newton's form.
@@ -24,7 +24,7 @@ impl<const N: usize> Polynomial<N> {
     }
 
     /// How far the last node lies from the polynomial through the others.
-    pub fn surprise(&self) -> f64 {
+    pub fn extrapolation_error(&self) -> f64 {
         self.0[..N - 1].iter().fold(self.1[N - 1], |product, x| product * (self.0[N - 1] - x)).abs()
     }
 
@@ -41,34 +41,36 @@ impl Curve<'_> {
         self.around(self.nodes.partition_point(|&node| node < x)).at(x)[0]
     }
 
-    /// The highest point's place and height, and minus the second derivative there.
-    pub fn peak(self) -> (f64, f64, f64) {
-        // On a flat curve only rounding would pick the place, so the middle wins ties.
+    /// The maximum's argument and value, and minus the second derivative there.
+    pub fn maximum(self) -> (f64, f64, f64) {
+        // On a flat curve only rounding would pick the maximum, so the middle wins ties.
         let favoured =
-            |i: usize| self.heights[i] + if i == self.nodes.len() / 2 { 1e-6 } else { 0.0 };
+            |i: usize| self.values[i] + if i == self.nodes.len() / 2 { 1e-6 } else { 0.0 };
         let best =
             (0..self.nodes.len()).max_by(|&a, &b| favoured(a).total_cmp(&favoured(b))).unwrap_or(0);
         let (quartic, node) = (self.around(best), self.nodes[best]);
-        let uphill = if quartic.at(node)[1] > 0.0 { best + 1 } else { best.wrapping_sub(1) };
+        let rising = if quartic.at(node)[1] > 0.0 { best + 1 } else { best.wrapping_sub(1) };
         let rise = |x: f64, way: f64| [1, 2].map(|order| way * quartic.at(x)[order]);
         let x = self
             .nodes
-            .get(uphill)
+            .get(rising)
             .map_or(node, |&next| crossing(|x| rise(x, next - node), node, next));
-        let x = if quartic.at(x)[0] > self.heights[best] + 1e-6 { x } else { node };
+        let x = if quartic.at(x)[0] > self.values[best] + 1e-6 { x } else { node };
         (x, quartic.at(x)[0], -quartic.at(x)[2])
     }
 
-    /// The smallest interval that holds `peak` and every point above `level`.
-    pub fn above(self, level: f64, peak: f64) -> Interval {
+    /// The smallest interval that holds the `mode`, whose value is `top`, and all else that a
+    /// likelihood-ratio test at this `level` accepts.
+    pub fn interval(self, level: f64, mode: f64, top: f64) -> Interval {
+        let least = top - normal_quantile(level).powi(2) / 2.0;
         let high = || {
-            self.nodes.iter().zip(self.heights).filter(|node| *node.1 > level).map(|node| *node.0)
+            self.nodes.iter().zip(self.values).filter(|node| *node.1 > least).map(|node| *node.0)
         };
-        let (lowest, highest) = (high().fold(peak, f64::min), high().fold(peak, f64::max));
+        let (lowest, highest) = (high().fold(mode, f64::min), high().fold(mode, f64::max));
         let end = |inside: f64, outside: usize| match self.nodes.get(outside) {
             Some(&node) => {
                 let quartic = self.around(if node > inside { outside - 1 } else { outside + 1 });
-                crossing(|x| [quartic.at(x)[0] - level, quartic.at(x)[1]], inside, node)
+                crossing(|x| [quartic.at(x)[0] - least, quartic.at(x)[1]], inside, node)
             }
             None => inside,
         };
@@ -82,7 +84,7 @@ impl Curve<'_> {
     fn around(self, node: usize) -> Polynomial<5> {
         let first = node.saturating_sub(2).min(self.nodes.len() - 5);
         let [x, y] =
-            [self.nodes, self.heights].map(|values| std::array::from_fn(|i| values[first + i]));
+            [self.nodes, self.values].map(|values| std::array::from_fn(|i| values[first + i]));
         Polynomial::through(x, y)
     }
 }

@@ -69,25 +69,3 @@ pub fn definite(matrix: &Array2<f64>) -> Array2<f64> {
 pub fn submatrix(matrix: &Array2<f64>, indices: &[usize]) -> Array2<f64> {
     matrix.select(Axis(0), indices).select(Axis(1), indices)
 }
-
-/// The inverse of the observed information. Parameters along which the surface curves down
-/// by less than `flat`, given those before them, have no entries.
-pub fn covariance(information: &Array2<f64>, flat: f64) -> Array2<Option<f64>> {
-    let excess = information - flat * Array2::<f64>::eye(information.nrows());
-    let mut curved = Vec::new();
-    for i in 0..information.nrows() {
-        curved.push(i);
-        if Cholesky::new(&submatrix(&excess, &curved)).is_none() {
-            curved.pop();
-        }
-    }
-    let mut covariance = Array2::from_elem(information.dim(), None);
-    if let Some(factor) = Cholesky::new(&submatrix(information, &curved)) {
-        for (column, &j) in curved.iter().enumerate() {
-            for (&i, value) in curved.iter().zip(factor.inverse_column(column)) {
-                covariance[[i, j]] = Some(value);
-            }
-        }
-    }
-    covariance
-}

@@ -1,78 +1,52 @@
-//! Statistics on a log-likelihood surface: its peaks, intervals, tests and averages.
+//! Inference on any log-likelihood. Nothing here knows genetics.
+//!
+//! A model implements [`LogLikelihood`]. `maximise` finds a local maximum, `profile` its intervals,
+//! and `quadrature` and `mcmc` average over it. `rules` says what an estimate's standard error and
+//! status are, and when a bound widens.
+//!
+//! A model that also implements [`Searchable`] has a global [`Maximum`]. That is found by `multistart`
+//! on a cheap approximation, which `surrogate` then corrects at a few `design` points.
 
 mod chi_squared;
-mod climb;
 mod curve;
+mod derivatives;
+mod design;
+mod interval;
+mod likelihood;
+mod line_search;
 mod linear;
+mod maximise;
+mod maximum;
 mod mcmc;
-mod pareto;
+mod multistart;
+mod parameter;
 mod profile;
 mod quadrature;
-mod response;
-mod survey;
+mod rules;
+mod sums;
+mod surrogate;
+#[cfg(test)]
+mod tests;
+mod tuning;
+mod weights;
 
 pub use chi_squared::chi_squared_log_p;
-pub(crate) use climb::{Goal, Summit};
-pub(crate) use curve::{Curve, Polynomial};
-pub(crate) use linear::{Cholesky, covariance, definite};
-pub(crate) use mcmc::{Target, diagnose};
-pub(crate) use pareto::pareto_k;
-pub use profile::Interval;
-pub(crate) use profile::normal_quantile;
-pub use quadrature::Quadrature;
-pub(crate) use response::refine;
-
-use crate::{Result, Runtime};
-
-/// A smooth log-likelihood whose parameters each lie within `[-bound, bound]`.
-/// It must be defined as far as [`OVERSHOOT`] times the bound, for finite differences.
-#[derive(Clone, Copy)]
-pub(crate) struct Surface<'a> {
-    pub height: &'a (dyn Fn(&[f64]) -> Result<f64> + Sync),
-    pub bound: f64,
-    pub runtime: &'a Runtime,
-}
-
-pub(crate) const OVERSHOOT: f64 = 1.05;
-
-impl Surface<'_> {
-    fn clamp(&self, value: f64) -> f64 {
-        value.clamp(-self.bound, self.bound)
-    }
-
-    fn heights(&self, points: &[Vec<f64>]) -> Result<Vec<f64>> {
-        self.runtime.map(points, |point| (self.height)(point))
-    }
-}
-
-/// Whether a maximum on a bound calls for a wider one: its `log_lr` rejects neutrality at 5%, so that
-/// widening makes no false positive, and at its `slope` in `ln |s|` it would gain half a unit by twice the bound.
-pub(crate) fn is_clearly_rising(log_lr: f64, slope: f64) -> bool {
-    chi_squared_log_p(2.0 * log_lr, 1) < 0.05f64.ln() && slope > 0.5
-}
-
-/// `ln(e^a + e^b)`.
-pub(crate) fn log_add(a: f64, b: f64) -> f64 {
-    match a.min(b) == f64::NEG_INFINITY {
-        true => a.max(b),
-        false => a.max(b) + (-(a - b).abs()).exp().ln_1p(),
-    }
-}
-
-/// `ln(sum(e^logs))`.
-pub(crate) fn log_sum(logs: &[f64]) -> f64 {
-    let top = logs.iter().copied().fold(f64::MIN, f64::max);
-    top + logs.iter().map(|log| (log - top).exp()).sum::<f64>().ln()
-}
-
-/// `e^logs`, scaled to sum to 1.
-pub(crate) fn normalise(logs: &[f64]) -> Vec<f64> {
-    let total = log_sum(logs);
-    logs.iter().map(|log| (log - total).exp()).collect()
-}
-
-/// The mean, and the unbiased variance.
-pub(crate) fn mean_and_variance(values: &[f64]) -> (f64, f64) {
-    let mean = values.iter().sum::<f64>() / values.len() as f64;
-    (mean, values.iter().map(|x| (x - mean).powi(2)).sum::<f64>() / (values.len() - 1) as f64)
-}
+pub(crate) use curve::Curve;
+pub(crate) use derivatives::floored;
+pub(crate) use design::Design;
+pub use interval::Interval;
+pub(crate) use interval::normal_quantile;
+pub(crate) use likelihood::{Function, LogLikelihood, Searchable, Structure};
+pub(crate) use linear::{Cholesky, definite};
+pub(crate) use maximise::{Goal, Mode, maximise, newton_iteration};
+pub(crate) use maximum::Maximum;
+pub(crate) use mcmc::{diagnose, sample};
+pub(crate) use parameter::{Parameter, Transform};
+pub(crate) use profile::{intervals, profile};
+pub(crate) use quadrature::{Quadrature, quadrature};
+pub(crate) use rules::{
+    Censoring, Outcome, covariance, is_clearly_rising, standard_error, wider_bound,
+};
+pub(crate) use sums::{argmax, log_add, log_sum, mean_and_variance, normalise};
+pub(crate) use tuning::MARGIN;
+pub(crate) use weights::{are_too_few, effective_number, pareto_k};

@@ -6,16 +6,41 @@
 use ndarray::{Array1, Array2, Axis};
 use statrs::distribution::{Continuous, ContinuousCDF, Normal};
 
+use super::derivatives::floored;
+use super::likelihood::LogLikelihood;
 use super::linear::Cholesky;
-use super::{Summit, Surface, normalise};
+use super::maximise::Mode;
+use super::parameter::Parameter;
+use super::sums::normalise;
+use super::tuning::{EFFICIENT, REFITS, SHARP};
 use crate::Result;
 
-/// A Gaussian will do if its points are worth this share of their number.
-const EFFICIENT: f64 = 0.5;
-/// A summit's curvature can only stand for the surface if a bound is so many standard errors from 0.
-const SHARP: f64 = 7.0;
-/// The most times that a Gaussian is fitted to its own weighted points.
-const ROUNDS: usize = 5;
+/// Points with their log-likelihoods, and their shares of an average.
+pub struct Quadrature {
+    pub points: Vec<Vec<f64>>,
+    pub values: Vec<f64>,
+    pub shares: Array1<f64>,
+    /// Whether they all come from the curvature at the mode.
+    pub is_local: bool,
+    probits: Array2<f64>,
+}
+
+/// With no `count`, a sharp and nearly Gaussian mode has few points, and any other surface many.
+pub fn quadrature(f: &dyn LogLikelihood, mode: &Mode, count: Option<usize>) -> Result<Quadrature> {
+    let [few, many] = [40, 400].map(|base| base + 8 * mode.point.len());
+    let mut rule = Gaussian::at(f.parameters(), mode).rule(f, count.unwrap_or(few))?;
+    let mut curvatures = mode.information.diag().into_iter().zip(f.parameters());
+    if curvatures.all(|(&c, own)| c > (SHARP / own.scale).powi(2)) && rule.is_efficient() {
+        return Ok(Quadrature { is_local: true, ..rule });
+    }
+    for round in 0..REFITS {
+        rule = rule.gaussian().rule(f, many)?;
+        if round > 0 && rule.is_efficient() {
+            break;
+        }
+    }
+    count.map(|count| rule.gaussian().rule(f, count)).unwrap_or(Ok(rule))
+}
 
 struct Gaussian {
     centre: Array1<f64>,
@@ -23,80 +48,53 @@ struct Gaussian {
     spread: Cholesky,
 }
 
-/// Points of a surface, and their shares of an average.
-pub struct Quadrature {
-    pub places: Vec<Vec<f64>>,
-    pub heights: Vec<f64>,
-    pub shares: Array1<f64>,
-    /// Whether they all come from the curvature at the summit.
-    pub is_local: bool,
-    probits: Array2<f64>,
-}
-
-impl Surface<'_> {
-    /// With no `count`, a sharp and nearly Gaussian summit has few points, and any other surface many.
-    pub fn quadrature(&self, summit: &Summit, count: Option<usize>) -> Result<Quadrature> {
-        let [few, many] = [40, 400].map(|base| base + 8 * summit.at.len());
-        let mut rule = self.points(&self.gaussian_at(summit), count.unwrap_or(few))?;
-        let is_sharp = summit.information.diag().iter().all(|&c| c > (SHARP / self.bound).powi(2));
-        if is_sharp && rule.is_efficient() {
-            return Ok(Quadrature { is_local: true, ..rule });
-        }
-        for round in 0..ROUNDS {
-            rule = self.points(&rule.gaussian(), many)?;
-            if round > 0 && rule.is_efficient() {
-                break;
-            }
-        }
-        match count {
-            Some(count) => self.points(&rule.gaussian(), count),
-            None => Ok(rule),
-        }
-    }
-
-    fn gaussian_at(&self, summit: &Summit) -> Gaussian {
-        let (normal, count) = (Normal::standard(), summit.at.len());
-        let information = self.floored(&summit.information);
+impl Gaussian {
+    /// The Laplace approximation.
+    fn at(parameters: &[Parameter], mode: &Mode) -> Self {
+        let (normal, count) = (Normal::standard(), parameters.len());
+        let information = floored(parameters, &mode.information);
+        let widths: Array1<f64> =
+            parameters.iter().map(|own| own.bounds.upper - own.bounds.lower).collect();
         let probit = |i: usize| {
-            // A summit on a bound has its mass just within.
-            let reach = self.bound - (0.5 / information[[i, i]].sqrt()).min(self.bound / 2.0);
-            normal.inverse_cdf(0.5 + 0.5 * summit.at[i].clamp(-reach, reach) / self.bound)
+            // A mode on a bound has its mass just within.
+            let inset = (0.5 / information[[i, i]].sqrt() / widths[i]).min(0.25);
+            let share = (mode.point[i] - parameters[i].bounds.lower) / widths[i];
+            normal.inverse_cdf(share.clamp(inset, 1.0 - inset))
         };
         let centre = Array1::from_shape_fn(count, probit);
-        let slopes = Array2::from_diag(&centre.mapv(|u| 2.0 * self.bound * normal.pdf(u)));
+        let slopes = Array2::from_diag(&(centre.mapv(|u| normal.pdf(u)) * &widths));
         let precision =
             Cholesky::damped(&(slopes.dot(&information).dot(&slopes) + Array2::<f64>::eye(count)));
         let mut covariance = Array2::zeros((count, count));
         (0..count).for_each(|i| covariance.column_mut(i).assign(&precision.inverse_column(i)));
-        Gaussian::widened(centre, covariance)
+        Self::widened(centre, covariance)
     }
 
-    fn points(&self, Gaussian { centre, spread }: &Gaussian, count: usize) -> Result<Quadrature> {
-        let normal = Normal::standard();
-        let count = next_prime(count);
-        let deviates = lattice(count, centre.len()).mapv(|p| normal.inverse_cdf(p));
-        let probits = deviates.dot(&spread.lower().t()) + centre;
-        let places = probits.mapv(|u| self.bound * (2.0 * normal.cdf(u) - 1.0));
-        let places: Vec<_> = places.rows().into_iter().map(|row| row.to_vec()).collect();
-        let heights = self.heights(&places)?;
+    fn rule(&self, f: &dyn LogLikelihood, count: usize) -> Result<Quadrature> {
+        let (normal, count) = (Normal::standard(), next_prime(count));
+        let deviates = lattice(count, self.centre.len()).mapv(|p| normal.inverse_cdf(p));
+        let probits = deviates.dot(&self.spread.lower().t()) + &self.centre;
+        let coordinate = |(&u, own): (&f64, &Parameter)| own.bounds.at(normal.cdf(u));
+        let points: Vec<Vec<f64>> = (probits.rows().into_iter())
+            .map(|row| row.iter().zip(f.parameters()).map(coordinate).collect())
+            .collect();
+        let values = f.at_each(&points)?;
         let ratios =
-            (deviates.pow2() - probits.pow2()).sum_axis(Axis(1)) / 2.0 + ndarray::aview1(&heights);
+            (deviates.pow2() - probits.pow2()).sum_axis(Axis(1)) / 2.0 + ndarray::aview1(&values);
         // Truncated importance weights, so that no single point takes over.
         let cap = (count as f64).sqrt().recip();
         let capped: Vec<f64> =
             normalise(&ratios.to_vec()).iter().map(|w| w.min(cap).ln()).collect();
         Ok(Quadrature {
-            places,
-            heights,
+            points,
+            values,
             shares: normalise(&capped).into(),
             is_local: false,
             probits,
         })
     }
-}
 
-impl Gaussian {
-    /// To reach into the tails, as far as so many dimensions allow.
+    /// To cover the tails, as far as so many dimensions allow.
     fn widened(centre: Array1<f64>, covariance: Array2<f64>) -> Self {
         let widening = 1.0 + 1.7 / (centre.len() as f64).powf(0.7);
         Self { centre, spread: Cholesky::damped(&(widening * covariance)) }

@@ -5,8 +5,10 @@ use std::sync::OnceLock;
 
 use pulp::Simd;
 
+use super::arch::arch;
+use super::axis::Axis;
 use super::lanes::{Block, Lanes, WIDTH};
-use super::{Axis, Scale, Window};
+use super::window::{Scale, Window};
 
 /// Tiles that are computed, and allocated, together.
 const GROUP: usize = 4;
@@ -27,15 +29,15 @@ struct Tile {
 }
 
 impl Band {
-    /// `reach` gives the input states of each output block. Neither end ever decreases.
-    pub fn new(reach: impl Iterator<Item = Range<usize>>, input: &Axis) -> Self {
+    /// `inputs` gives the input states of each output block. Neither end ever decreases.
+    pub fn new(inputs: impl Iterator<Item = Range<usize>>, input: &Axis) -> Self {
         let mut end = 0;
         let tile = |(block, inputs): (usize, Range<usize>)| {
             let place = if block % GROUP == 0 { 0 } else { end };
             end = place + inputs.len();
             Tile { inputs, place }
         };
-        let (tiles, mut fed): (Vec<_>, _) = (reach.enumerate().map(tile).collect(), 0..0);
+        let (tiles, mut fed): (Vec<_>, _) = (inputs.enumerate().map(tile).collect(), 0..0);
         let feeds = (0..input.slope.len()).map(|block| {
             fed.start += tiles[fed.start..]
                 .iter()
@@ -54,7 +56,7 @@ impl Band {
 }
 
 /// Sets `product` to `vector`, which lies along `input`, times the matrix.
-#[pulp::with_simd(multiply = super::arch())]
+#[pulp::with_simd(multiply = arch())]
 #[inline(always)]
 pub fn multiply_with<S: Simd>(
     simd: S,
@@ -93,7 +95,7 @@ pub fn multiply_with<S: Simd>(
 }
 
 /// The sources' side of binomial draws of `size` with these means: `logit m`, and `size ln(1 - m)`.
-#[pulp::with_simd(binomial_axis = super::arch())]
+#[pulp::with_simd(binomial_axis = arch())]
 #[inline(always)]
 pub fn binomial_axis_with<S: Simd>(simd: S, means: &[f64], size: f64) -> Axis {
     // Stands in for 0 where a mean is clamped.
@@ -108,7 +110,7 @@ pub fn binomial_axis_with<S: Simd>(simd: S, means: &[f64], size: f64) -> Axis {
     axis
 }
 
-#[pulp::with_simd(entries = super::arch())]
+#[pulp::with_simd(entries = arch())]
 #[inline(always)]
 fn entries_with<S: Simd>(
     simd: S,

@@ -6,7 +6,8 @@ use std::ops::Range;
 
 use pulp::Simd;
 
-use super::lanes::{Block, Lanes};
+use super::arch::arch;
+use super::lanes::{Block, Lanes, WIDTH};
 use super::rows::{Rows, TILE};
 
 /// The lengths of three axes. Cells are laid out with the last changing fastest.
@@ -72,7 +73,7 @@ impl Sweep {
 }
 
 /// Within `cuboid`, sets `earlier` to the expectation of `later`, which is zero outside `live` along the sweep's axis.
-#[pulp::with_simd(expect = super::arch())]
+#[pulp::with_simd(expect = arch())]
 #[inline(always)]
 pub fn expect_with<S: Simd>(
     simd: S,
@@ -131,7 +132,7 @@ pub fn expect_with<S: Simd>(
 /// Sets `values` to 1 within `cuboid`.
 pub fn fill(shape: Shape, cuboid: &Cuboid, values: &mut [Block]) {
     for_cells!(cell, _at in shape, cuboid => {
-        values[cell] = Block([1.0; super::WIDTH]);
+        values[cell] = Block([1.0; WIDTH]);
     });
 }
 
@@ -140,7 +141,7 @@ const FLOOR: f64 = 1e-100;
 
 /// Within `cuboid`, divides `values` by `total` and multiplies them by each axis's `factors`.
 /// Returns their new total.
-#[pulp::with_simd(observe = super::arch())]
+#[pulp::with_simd(observe = arch())]
 #[inline(always)]
 pub fn observe_with<S: Simd>(
     simd: S,
@@ -163,7 +164,7 @@ pub fn observe_with<S: Simd>(
 }
 
 /// The sum of `values` times `weights`, within `cuboid`.
-#[pulp::with_simd(average = super::arch())]
+#[pulp::with_simd(average = arch())]
 #[inline(always)]
 pub fn average_with<S: Simd>(
     simd: S,
@@ -180,7 +181,7 @@ pub fn average_with<S: Simd>(
 }
 
 /// Adds `derived * ln(x) + ancestral * ln(1 - x)` to each frequency's block.
-#[pulp::with_simd(add_counts = super::arch())]
+#[pulp::with_simd(add_counts = arch())]
 #[inline(always)]
 pub fn add_counts_with<S: Simd>(
     simd: S,
@@ -197,7 +198,7 @@ pub fn add_counts_with<S: Simd>(
 
 /// Turns logs into plain values whose largest in each lane is 1, and returns the logs of those largest.
 /// Also gives the blocks in which some lane is above `e^-depth`, which is the least that any is left.
-#[pulp::with_simd(exponentiate = super::arch())]
+#[pulp::with_simd(exponentiate = arch())]
 #[inline(always)]
 pub fn exponentiate_with<S: Simd>(
     simd: S,

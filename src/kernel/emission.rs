@@ -2,6 +2,7 @@
 
 use pulp::Simd;
 
+use super::arch::arch;
 use super::lanes::{Block, Lanes};
 
 /// What emissions need to know of a block of frequencies `x`, with `y = 1 - x`.
@@ -52,7 +53,7 @@ pub const SAMPLES_PER_LOG: usize = 12;
 
 /// Sets `logs` to `coefficients` dotted with the basis, plus each sample's log-likelihood,
 /// and returns the largest. A sample's three genotype likelihoods have a maximum of 1.
-#[pulp::with_simd(log_emission = super::arch())]
+#[pulp::with_simd(log_emission = arch())]
 #[inline(always)]
 pub fn log_emission_with<S: Simd>(
     simd: S,
@@ -87,7 +88,7 @@ pub fn log_emission_with<S: Simd>(
 }
 
 /// Multiplies plain `values` by `exp(logs - shift)`.
-#[pulp::with_simd(weigh = super::arch())]
+#[pulp::with_simd(weigh = arch())]
 #[inline(always)]
 pub fn weigh_with<S: Simd>(simd: S, values: &mut [Block], logs: &[Block], shift: f64) {
     for (value, &log) in values.iter_mut().zip(logs) {
@@ -96,7 +97,7 @@ pub fn weigh_with<S: Simd>(simd: S, values: &mut [Block], logs: &[Block], shift:
 }
 
 /// Multiplies plain `values` by a few samples' likelihoods, and returns the largest.
-#[pulp::with_simd(weigh_samples = super::arch())]
+#[pulp::with_simd(weigh_samples = arch())]
 #[inline(always)]
 pub fn weigh_samples_with<S: Simd>(
     simd: S,
@@ -116,7 +117,7 @@ pub fn weigh_samples_with<S: Simd>(
 }
 
 /// Multiplies plain `values` by `factors`, and returns the largest.
-#[pulp::with_simd(weigh_by = super::arch())]
+#[pulp::with_simd(weigh_by = arch())]
 #[inline(always)]
 pub fn weigh_by_with<S: Simd>(simd: S, values: &mut [Block], factors: &[Block]) -> f64 {
     let mut top = Lanes::splat(simd, 0.0);

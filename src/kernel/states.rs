@@ -1,13 +1,14 @@
-//! The genome layer's eight states, one in each lane.
+//! The genome HMM's eight states, one in each lane.
 
 use pulp::Simd;
 
+use super::arch::arch;
 use super::lanes::{Block, Lanes, WIDTH};
 
 /// For each locus's standard score, its expectation for each unit of `s`, and its weight: the
 /// likelihood of each of these `strengths` with either sign, to that power and scaled to a maximum
 /// of 1; and the log of the largest unweighted ratio to neutrality.
-#[pulp::with_simd(gaussian_emissions = super::arch())]
+#[pulp::with_simd(gaussian_emissions = arch())]
 #[inline(always)]
 pub fn gaussian_emissions_with<S: Simd>(
     simd: S,
@@ -31,7 +32,7 @@ pub fn gaussian_emissions_with<S: Simd>(
 
 /// A chain's forward pass, and its log-likelihood. Each locus has its transition among `matrices`, or
 /// starts afresh. `filtered`, unless it is empty, gets each locus's distribution on any scale.
-#[pulp::with_simd(filter_states = super::arch())]
+#[pulp::with_simd(filter_states = arch())]
 #[inline(always)]
 pub fn filter_states_with<S: Simd>(
     simd: S,

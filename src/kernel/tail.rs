@@ -1,20 +1,22 @@
 //! A vector times a whole matrix, on the log scale: right however far out in the tails.
 //!
-//! Each output is `log sum exp(slope * input slope + height)`. Both slopes are sorted, so the
+//! Each output is `log sum exp(slope * input slope + intercept)`. Both slopes are sorted, so the
 //! input with the largest term moves up with the output, and only its neighbours count.
 
 use std::ops::Range;
 
 use pulp::Simd;
 
+use super::arch::arch;
+use super::axis::Axis;
 use super::lanes::{Block, Lanes, WIDTH};
-use super::{Axis, Scale, Window};
+use super::window::{Scale, Window};
 
 /// Terms this far below an output's largest are left out.
 const NEGLIGIBLE: f64 = 20.0;
 
 /// Sets `product` to `vector`, which lies along `input`, times the matrix.
-#[pulp::with_simd(log_multiply = super::arch())]
+#[pulp::with_simd(log_multiply = arch())]
 #[inline(always)]
 pub fn log_multiply_with<S: Simd>(
     simd: S,
@@ -30,8 +32,8 @@ pub fn log_multiply_with<S: Simd>(
         .filter(|&(_, value)| value > zero / 2.0)
         .map(|(state, value)| {
             let (slope, offset) = input.at(state);
-            let height = offset + value;
-            Term { slope, height }
+            let intercept = offset + value;
+            Term { slope, intercept }
         })
         .collect();
     if terms.is_empty() {
@@ -60,17 +62,17 @@ pub fn log_multiply_with<S: Simd>(
 /// An input's contribution, as a line in the output's slope.
 struct Term {
     slope: f64,
-    height: f64,
+    intercept: f64,
 }
 
 impl Term {
     fn at(&self, slope: f64) -> f64 {
-        self.slope * slope + self.height
+        self.slope * slope + self.intercept
     }
 
     #[inline(always)]
     fn at_each<S: Simd>(&self, slopes: Lanes<S>) -> Lanes<S> {
-        slopes.mul_add(Lanes::splat(slopes.0, self.slope), Lanes::splat(slopes.0, self.height))
+        slopes.mul_add(Lanes::splat(slopes.0, self.slope), Lanes::splat(slopes.0, self.intercept))
     }
 }
 

@@ -81,11 +81,11 @@ proptest! {
     #[test]
     fn banded_product(problem in Problem::arbitrary(0.1)) {
         let [input, output] = problem.axes();
-        let reach = problem.outputs.chunks(WIDTH).map(|block| {
+        let inputs = problem.outputs.chunks(WIDTH).map(|block| {
             let below = |limit: f64| problem.inputs.partition_point(|&x| x < limit);
             below(block[0] - 9.0)..below(block[block.len() - 1] + 9.0)
         });
-        let (band, vector) = (Band::new(reach, &input), problem.vector(Scale::Plain));
+        let (band, vector) = (Band::new(inputs, &input), problem.vector(Scale::Plain));
         let mut products = [Window::default(), Window::default()];
         multiply(&band, &input, &output, &vector, &mut products[0]);
         band::multiply_with(pulp::Scalar, &band, &input, &output, &vector, &mut products[1]);

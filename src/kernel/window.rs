@@ -4,6 +4,7 @@ use std::ops::Range;
 
 use pulp::Simd;
 
+use super::arch::arch;
 use super::lanes::{Block, Lanes, WIDTH};
 
 /// How a [`Window`] stores its numbers.
@@ -235,7 +236,7 @@ impl Windows {
 
 /// The compiler vectorises this loop for the instructions that are chosen.
 fn combine(values: &mut [f64], others: &[f64], f: impl Fn(f64, f64) -> f64) {
-    super::arch().dispatch(
+    arch().dispatch(
         #[inline(always)]
         || {
             for (a, &b) in values.iter_mut().zip(others) {
@@ -245,7 +246,7 @@ fn combine(values: &mut [f64], others: &[f64], f: impl Fn(f64, f64) -> f64) {
     );
 }
 
-#[pulp::with_simd(live_blocks = super::arch())]
+#[pulp::with_simd(live_blocks = arch())]
 #[inline(always)]
 fn live_blocks_with<S: Simd>(simd: S, blocks: &[Block], ratio: f64) -> (f64, Range<usize>) {
     let mut top = Lanes::splat(simd, 0.0);

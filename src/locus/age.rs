@@ -1,6 +1,6 @@
 //! The allele's age: the generation before which it was absent.
 
-use super::Posterior;
+use super::posterior::Posterior;
 use crate::wording::{ago, significant};
 
 /// In generations. What lies beyond the cutoff is none.

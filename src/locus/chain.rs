@@ -4,32 +4,22 @@ use std::borrow::Cow;
 use std::ops::Range;
 use std::sync::{Arc, OnceLock};
 
-use super::Model;
 use super::emission::{Emission, Emissions, Observed};
-use super::forces::Forces;
-use super::message::{Message, Reach, Samples, Scratch};
+use super::history::SelectionHistory;
+use super::message::{Message, Pruning, Samples, Scratch};
+use super::model::Model;
 use super::timeline::Timeline;
-use crate::kernel::{Block, Blurred};
+use super::tuning::{AGREEMENT, CACHE_BYTES, PRUNING};
+use crate::kernel::{Block, Blurred, SAMPLES_PER_LOG};
 use crate::wright_fisher::{Grid, Transition};
-use crate::{Error, Evidence, PresentFrequency, Result, Runtime, Selection, limits};
-
-/// The passes tried in turn, as the logs of how far below the likeliest state they keep states,
-/// and of the smallest transition that they use. The log of the number of steps adds to both.
-/// The last stays within the range of a double.
-const LADDER: [(f64, f64); 5] =
-    [(11.0, 6.0), (24.0, 11.0), (90.0, 24.0), (240.0, 45.0), (440.0, 70.0)];
-
-/// Passes that differ by less than this are as good as each other.
-const CLOSE: f64 = 1e-3;
-/// Samples' likelihoods are kept if the samples times the grid points are fewer than this.
-const KEPT_PRODUCTS: usize = 20_000_000;
+use crate::{Accuracy, Error, Evidence, PresentFrequency, Result, Runtime, Selection, limits};
 
 #[derive(Clone, Copy, PartialEq)]
 pub enum Purpose {
     /// The model's likelihood.
     Likelihood,
-    /// A cheap likeness of it, with steps of up to so many generations.
-    Search { stride: f64 },
+    /// Its coarse-time approximation, with steps of up to so many generations.
+    Coarse { stride: f64 },
     /// The posterior, whose quantiles want small cells. An unknown present frequency has a
     /// uniform prior, so that its uncertainty shows in the bands.
     Posterior,
@@ -39,16 +29,18 @@ pub enum Purpose {
 pub struct Chain {
     pub timeline: Timeline,
     pub emissions: Emissions,
-    /// See [`Samples::products`]. A sketch has so many passes that it keeps them.
+    /// See [`Samples::products`]. A coarse chain has so many passes that it keeps them.
     products: Vec<OnceLock<Vec<Block>>>,
     /// The present's grid, then each span's.
     pub grids: Vec<Arc<Grid>>,
     epochs: Vec<Range<usize>>,
     /// Whether the present frequency is maximised over.
-    pub free_start: bool,
+    free_start: bool,
     /// Two passes that differ by less than this agree.
     tolerance: f64,
-    depths: [f64; LADDER.len()],
+    /// The pruning that passes start with.
+    least_level: Level,
+    depths: [f64; PRUNING.len()],
     runtime: Runtime,
 }
 
@@ -61,9 +53,9 @@ impl Chain {
         runtime: &Runtime,
     ) -> Result<Self> {
         let (stride, tolerance, least_precision) = match purpose {
-            Purpose::Likelihood => (1.0, CLOSE, 0.0),
-            Purpose::Search { stride } => (stride, 0.03, 0.0),
-            Purpose::Posterior => (1.0, CLOSE, 1e4),
+            Purpose::Likelihood => (1.0, AGREEMENT, 0.0),
+            Purpose::Coarse { stride } => (stride, 0.03, 0.0),
+            Purpose::Posterior => (1.0, AGREEMENT, 1e4),
         };
         let timeline = Timeline::new(&model.sizes, epochs, stride);
         limits::afford(
@@ -74,8 +66,11 @@ impl Chain {
         let first =
             emissions.of(&timeline, Observed { tree: evidence.trees.first(), samples: true });
         // A posterior can bear the error that a search cannot, for a smaller grid.
+        let is_reference = model.accuracy == Accuracy::Reference;
         let fineness = match purpose {
-            Purpose::Posterior => Grid::fineness(CLOSE / timeline.steps() as f64),
+            Purpose::Posterior if !is_reference => {
+                Grid::fineness(AGREEMENT / timeline.steps() as f64)
+            }
             _ => 1.0,
         };
         let (precisions, present_information) =
@@ -112,7 +107,10 @@ impl Chain {
         });
         let grids = std::iter::once(Ok(present)).chain(grids).collect::<Result<_>>()?;
         let free_start = model.frequency == PresentFrequency::Unknown && present_information == 0.0;
-        let is_kept = stride > 1.0 && emissions.uncertain.len() * points < KEPT_PRODUCTS;
+        let products = emissions.uncertain.len() / SAMPLES_PER_LOG + timeline.steps();
+        let largest = shapes().map(|(size, precision)| Grid::intervals(size, precision)).max();
+        let is_kept =
+            stride > 1.0 && products * largest.unwrap_or(0) * size_of::<f64>() < CACHE_BYTES;
         Ok(Self {
             products: emissions
                 .uncertain
@@ -120,7 +118,7 @@ impl Chain {
                 .filter(|_| is_kept)
                 .map(|_| OnceLock::new())
                 .collect(),
-            depths: LADDER.map(|(_, depth)| depth + (timeline.steps() as f64).ln()),
+            depths: PRUNING.map(|(_, depth)| depth + (timeline.steps() as f64).ln()),
             free_start: free_start && purpose != Purpose::Posterior,
             epochs: epochs.to_vec(),
             runtime: runtime.clone(),
@@ -128,13 +126,15 @@ impl Chain {
             emissions,
             grids,
             tolerance,
+            least_level: if is_reference { 2 } else { 0 },
         })
     }
 
-    pub fn under(&self, forces: Forces) -> Process<'_> {
+    pub fn under(&self, history: SelectionHistory) -> Process<'_> {
         let transitions = self.timeline.spans.iter().map(|_| Default::default()).collect();
-        let blurred = self.emissions.blurred.iter().map(|sample| forces.blur(sample, &self.epochs));
-        Process { chain: self, blurred: blurred.collect(), forces, transitions }
+        let blurred =
+            self.emissions.blurred.iter().map(|sample| history.blur(sample, &self.epochs));
+        Process { chain: self, blurred: blurred.collect(), history, transitions }
     }
 
     /// The index into `grids` of a node's grid.
@@ -186,75 +186,90 @@ fn rounded_up(x: f64) -> f64 {
 /// A chain under given selection. Its transitions are made when first used, and shared.
 pub struct Process<'a> {
     pub chain: &'a Chain,
-    pub forces: Forces,
+    pub history: SelectionHistory,
     blurred: Vec<Blurred>,
     /// For each span: the step onto its grid; then those within it after the onset, at it, and before it.
     transitions: Vec<[OnceLock<Arc<Transition>>; 4]>,
 }
 
-/// A pass that keeps enough states: its rung on the ladder, or the one above it, where nothing is pruned.
-pub type Rung = usize;
+/// An index into [`PRUNING`], or its length for no pruning.
+pub type Level = usize;
 
 /// A log-likelihood that two passes agree on.
-#[derive(Clone, Copy)]
-pub struct Settled {
+#[derive(Clone, Copy, Default)]
+pub struct Converged {
     pub log_likelihood: f64,
-    /// The first of the two if it was very close, and else the second.
-    pub rung: Rung,
-    /// The first of the two.
-    pub rough: Rung,
+    /// That of the first of the two if it was very close, and else of the second.
+    pub level: Level,
+    /// That of the first of the two.
+    pub loose_level: Level,
 }
 
 impl Process<'_> {
-    /// In one pass on the `hint`'s rung, or without one in as many as it takes to be sure.
-    pub fn log_likelihood(&self, emissions: &[Emission], hint: Option<Rung>) -> Result<f64> {
-        match hint.map(|rung| self.pass(emissions, rung)).transpose()? {
-            Some(value) if value.is_finite() => Ok(value),
-            _ => Ok(self.settle(emissions, 0)?.log_likelihood),
+    /// In one pass at the `hint`'s level, or without one in as many as it takes to be sure.
+    pub fn log_likelihood(&self, emissions: &[Emission], hint: Option<Level>) -> Result<Converged> {
+        if let Some(mut level) = hint {
+            // Only a backward pass can maximise over the present frequency.
+            level += usize::from(self.chain.free_start && self.is_forward(level));
+            let (total, excess) = self.pass(emissions, level)?;
+            let log_likelihood = total + excess.unwrap_or(0.0);
+            if log_likelihood.is_finite() {
+                return Ok(Converged { log_likelihood, level, loose_level: level });
+            }
         }
+        self.converge(emissions, 0)
     }
 
     /// Pruning can only lose paths. A forward pass loses those that the present makes unlikely,
     /// and a backward pass those that the old evidence does. So passes alternate in direction,
-    /// each reaching further, until two in a row agree; failing that, nothing is pruned.
-    pub fn settle(&self, emissions: &[Emission], mut rung: Rung) -> Result<Settled> {
-        let mut last = f64::NAN;
+    /// each keeping more, until two in a row agree; failing that, nothing is pruned. They are compared
+    /// by their integrals over the present frequency, which both directions give.
+    pub fn converge(&self, emissions: &[Emission], first: Level) -> Result<Converged> {
+        let (mut level, mut last, mut excess) = (first.max(self.chain.least_level), f64::NAN, 0.0);
         loop {
-            let value = self.pass(emissions, rung)?;
-            let difference = (value - last).abs();
-            if difference < self.chain.tolerance || rung == LADDER.len() {
-                return Ok(Settled {
-                    log_likelihood: value,
-                    rung: rung - usize::from(difference < CLOSE),
-                    rough: rung - usize::from(difference < self.chain.tolerance),
+            let (total, own_excess) = self.pass(emissions, level)?;
+            let difference = (total - last).abs();
+            excess = own_excess.unwrap_or(excess);
+            if difference < self.chain.tolerance || level == PRUNING.len() {
+                return Ok(Converged {
+                    log_likelihood: total + excess,
+                    level: level - usize::from(difference < AGREEMENT),
+                    loose_level: level - usize::from(difference < self.chain.tolerance),
                 });
             }
-            (last, rung) = (value, rung + 1);
+            (last, level) = (total, level + 1);
         }
     }
 
-    /// The lowest rung on which a forward pass loses next to nothing.
-    pub fn forward_rung(&self, emissions: &[Emission]) -> Result<Rung> {
-        for rung in 0..LADDER.len() {
-            let forward = self.forward(emissions, self.reach(rung), |_, _| Ok(()))?;
-            if (forward - self.backward(emissions, self.reach(rung + 1), false)?).abs() < CLOSE {
-                return Ok(rung);
+    /// The lowest level at which a forward pass loses next to nothing.
+    pub fn forward_level(&self, emissions: &[Emission]) -> Result<Level> {
+        for level in self.chain.least_level..PRUNING.len() {
+            let forward = self.forward(emissions, self.pruning(level), |_, _| Ok(()))?;
+            if (forward - self.backward(emissions, self.pruning(level + 1))?.0).abs() < AGREEMENT {
+                return Ok(level);
             }
         }
-        Ok(LADDER.len())
+        Ok(PRUNING.len())
     }
 
-    pub fn reach(&self, rung: Rung) -> Reach {
-        LADDER.get(rung).map_or(Reach::Complete, |(depth, _)| Reach::Pruned {
-            level: rung,
+    pub fn pruning(&self, level: Level) -> Pruning {
+        PRUNING.get(level).map_or(Pruning::Off, |(depth, _)| Pruning::On {
+            level,
             ratio: (-depth).exp() / self.chain.timeline.steps() as f64,
         })
     }
 
-    fn pass(&self, emissions: &[Emission], rung: Rung) -> Result<f64> {
-        match rung % 2 == 0 && !self.chain.free_start {
-            true => self.forward(emissions, self.reach(rung), |_, _| Ok(())),
-            false => self.backward(emissions, self.reach(rung), self.chain.free_start),
+    /// With a free start, the cheapest pass runs backward, so that it can serve alone.
+    fn is_forward(&self, level: Level) -> bool {
+        level < PRUNING.len() && level % 2 == usize::from(self.chain.free_start)
+    }
+
+    /// The log of the integral over the present frequency and, from a backward pass that maximises over
+    /// it, how much higher the maximum is.
+    fn pass(&self, emissions: &[Emission], level: Level) -> Result<(f64, Option<f64>)> {
+        match self.is_forward(level) {
+            true => Ok((self.forward(emissions, self.pruning(level), |_, _| Ok(()))?, None)),
+            false => self.backward(emissions, self.pruning(level)),
         }
     }
 
@@ -263,11 +278,11 @@ impl Process<'_> {
     pub fn forward(
         &self,
         emissions: &[Emission],
-        reach: Reach,
+        pruning: Pruning,
         mut visit: impl FnMut(&Message, bool) -> Result<()>,
     ) -> Result<f64> {
         let (chain, scratch) = (self.chain, &mut Scratch::default());
-        let mut message = Message::new(&chain.grid(0).widths, chain.grid(0), reach);
+        let mut message = Message::new(&chain.grid(0).widths, chain.grid(0), pruning);
         for (node, emission) in emissions.iter().enumerate() {
             chain.runtime.check()?;
             if node > 0 {
@@ -281,11 +296,11 @@ impl Process<'_> {
         Ok(message.log_total(chain.grid(emissions.len() - 1), |_| 1.0))
     }
 
-    /// From the past to the present, which gives the likelihood of every present frequency.
-    fn backward(&self, emissions: &[Emission], reach: Reach, maximised: bool) -> Result<f64> {
+    /// From the past to the present, which gives the likelihood of every present frequency. See [`Process::pass`].
+    fn backward(&self, emissions: &[Emission], pruning: Pruning) -> Result<(f64, Option<f64>)> {
         let (chain, scratch) = (self.chain, &mut Scratch::default());
         let (present, oldest) = (chain.grid(0), chain.grid(emissions.len() - 1));
-        let mut message = Message::new(&vec![1.0; oldest.frequencies.len()], oldest, reach);
+        let mut message = Message::new(&vec![1.0; oldest.frequencies.len()], oldest, pruning);
         for (node, emission) in emissions.iter().enumerate().rev() {
             chain.runtime.check()?;
             message.emit(emission, self.samples(), chain.grid(node), scratch);
@@ -298,10 +313,9 @@ impl Process<'_> {
                 );
             }
         }
-        Ok(match maximised {
-            true => interpolated_maximum(&message.logs(present).collect::<Vec<_>>()),
-            false => message.log_total(present, |state| present.widths[state]),
-        })
+        let total = message.log_total(present, |state| present.widths[state]);
+        let excess = || interpolated_maximum(&message.logs(present).collect::<Vec<_>>()) - total;
+        Ok((total, (chain.free_start && total.is_finite()).then(excess)))
     }
 
     pub fn samples(&self) -> Samples<'_> {
@@ -316,7 +330,7 @@ impl Process<'_> {
     pub fn selection(&self, step: usize) -> (Selection, f64) {
         let span = &self.chain.timeline.spans[self.chain.timeline.span_of[step]];
         (
-            Selection { s: self.forces.s[span.epoch] * self.share(step), h: self.forces.h },
+            Selection { s: self.history.s[span.epoch] * self.share(step), h: self.history.h },
             span.stride,
         )
     }
@@ -324,12 +338,12 @@ impl Process<'_> {
     /// How much of a step is after the onset.
     fn share(&self, step: usize) -> f64 {
         let span = &self.chain.timeline.spans[self.chain.timeline.span_of[step]];
-        self.forces.share(span.start + (step - span.steps.start) as f64 * span.stride, span.stride)
+        self.history.share(span.start + (step - span.steps.start) as f64 * span.stride, span.stride)
     }
 
     pub fn transition(&self, step: usize) -> &Transition {
         let (chain, span) = (self.chain, self.chain.timeline.span_of[step]);
-        let kind = match if self.forces.onset.is_finite() { self.share(step) } else { 1.0 } {
+        let kind = match if self.history.onset.is_finite() { self.share(step) } else { 1.0 } {
             _ if step == chain.timeline.spans[span].steps.start => 0,
             1.0 => 1,
             0.0 => 3,

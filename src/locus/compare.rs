@@ -2,7 +2,8 @@
 
 use std::hash::{DefaultHasher, Hash, Hasher};
 
-use super::{Locus, Model, Setting};
+use super::likelihood::Likelihood;
+use super::model::{Model, Setting};
 use crate::error::require;
 use crate::{Result, inference};
 
@@ -31,40 +32,6 @@ pub struct Compared {
     pub against: Option<usize>,
     /// The natural log of the p-value against that row. None where only simulation would give one.
     pub log_p: Option<f64>,
-}
-
-impl Locus {
-    /// This model, with its fit's `log_likelihood`, `log_lr` and any simulated p-value.
-    pub fn candidate(
-        &self,
-        log_likelihood: f64,
-        log_lr: f64,
-        simulated_p: Option<f64>,
-    ) -> Candidate {
-        let mut model = self.model.clone();
-        model.cutoff = Some(self.cutoff() as f64);
-        model.breaks = self.epochs[1..].iter().map(|epoch| epoch.start as f64).collect();
-        // The order of trees and samples does not matter.
-        let hash = |numbers: &mut dyn Iterator<Item = f64>| {
-            let mut hasher = DefaultHasher::new();
-            numbers.for_each(|x| (x as f32).to_bits().hash(&mut hasher));
-            hasher.finish()
-        };
-        let trees = self.evidence.trees.iter().map(|tree| {
-            hash(
-                &mut tree
-                    .events()
-                    .iter()
-                    .flat_map(|event| [event.time, f64::from(event.kind as u8)]),
-            )
-        });
-        let samples = self.evidence.samples.iter().map(|sample| {
-            hash(&mut [sample.age(), sample.age_sd()].iter().chain(sample.likelihoods()).copied())
-        });
-        let evidence = trees.chain(samples).fold(0, u64::wrapping_add);
-        let parameters = self.parameters.count();
-        Candidate { model, evidence, parameters, log_likelihood, log_lr, simulated_p }
-    }
 }
 
 /// Neutrality, then the candidates from the fewest parameters to the most.
@@ -113,6 +80,37 @@ pub fn compare(candidates: &[Candidate]) -> Result<Vec<Compared>> {
 }
 
 impl Candidate {
+    pub(super) fn new(
+        likelihood: &Likelihood,
+        log_likelihood: f64,
+        log_lr: f64,
+        simulated_p: Option<f64>,
+    ) -> Self {
+        let mut model = likelihood.model.clone();
+        model.cutoff = Some(likelihood.cutoff() as f64);
+        model.breaks = likelihood.epochs[1..].iter().map(|epoch| epoch.start as f64).collect();
+        // The order of trees and samples does not matter.
+        let hash = |numbers: &mut dyn Iterator<Item = f64>| {
+            let mut hasher = DefaultHasher::new();
+            numbers.for_each(|x| (x as f32).to_bits().hash(&mut hasher));
+            hasher.finish()
+        };
+        let trees = likelihood.sum.evidence.trees.iter().map(|tree| {
+            hash(
+                &mut tree
+                    .events()
+                    .iter()
+                    .flat_map(|event| [event.time, f64::from(event.kind as u8)]),
+            )
+        });
+        let samples = likelihood.sum.evidence.samples.iter().map(|sample| {
+            hash(&mut [sample.age(), sample.age_sd()].iter().chain(sample.likelihoods()).copied())
+        });
+        let evidence = trees.chain(samples).fold(0, u64::wrapping_add);
+        let parameters = likelihood.parameters.each.len();
+        Self { model, evidence, parameters, log_likelihood, log_lr, simulated_p }
+    }
+
     fn is_within(&self, other: &Self) -> bool {
         let (own, wider) = (&self.model, &other.model);
         let holds_dominance = match (own.dominance, wider.dominance) {

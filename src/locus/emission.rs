@@ -4,11 +4,10 @@ use std::borrow::Cow;
 use std::ops::Range;
 
 use super::timeline::Timeline;
+use super::tuning::FEW_CALLS;
 use crate::{EventKind, GeneTree, PresentFrequency, Sample};
 
 const NEVER: f64 = f64::NEG_INFINITY;
-/// More certain calls than this in a node are counted, which costs an exponential for them all.
-const FEW_CALLS: usize = 6;
 
 /// One node's log emission.
 #[derive(Clone, Debug, Default)]

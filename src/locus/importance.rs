@@ -1,164 +1,293 @@
-//! How much a fit owes to which trees were drawn.
-//!
-//! Near the maximum, each tree's log term is taken for a quadratic with a slope of its own and a
-//! curvature that all share. The trees are then resampled, and that mixture maximised again.
+//! The importance sum over the sampled trees: each tree's term, exactly and in coarse time.
 
-use ndarray::{Array1, Array2, Axis};
-use rand::{RngExt, SeedableRng};
+use std::borrow::Cow;
+use std::sync::OnceLock;
 
-use super::Locus;
-use super::star::Star;
-use crate::inference::{self, Cholesky, OVERSHOOT, Summit};
-use crate::{Interval, Result};
+use super::chain::{Chain, Converged, Level, Process};
+use super::emission::{Emission, Observed};
+use super::history::SelectionHistory;
+use super::tuning::{CACHE_BYTES, FEWEST_EXACT, LIGHT_TREE, MOST_EXACT};
+use crate::inference::log_sum;
+use crate::memo::{Memo, get_or_try_init};
+use crate::{Evidence, Fault, GeneTree, Result, Runtime};
 
-const RESAMPLES: u64 = 100;
-
-/// One parameter's Monte Carlo error.
-#[derive(Clone, Copy, Debug, PartialEq)]
-#[non_exhaustive]
-pub struct MonteCarlo {
-    /// The estimate's standard deviation over sets of as many trees.
-    pub error: f64,
-    /// The estimate less the bias that resampling shows, which is a small part of that from too few trees.
-    pub corrected: f64,
+/// A term is `ln P(tree, samples | s)`, less the log density of the proposal that drew the tree.
+pub struct ImportanceSum {
+    pub evidence: Evidence,
+    pub exact: Chain,
+    /// The chain in longer steps, if that saves work. It finds the modes and the heavy trees.
+    pub coarse: Option<Chain>,
+    pub runtime: Runtime,
+    /// The trees that the samples do not rule out, or one entry with none.
+    draws: Vec<Draw>,
+    neutral: SelectionHistory,
+    terms: Memo<SelectionHistory, Vec<f64>>,
+    /// The first draw's coarse-time likelihood.
+    first: Memo<SelectionHistory, Converged>,
 }
 
-pub(super) struct Importance {
-    pub parameters: Vec<MonteCarlo>,
-    /// The profile intervals, widened by the error, the bias and, if a few trees carry the weight,
-    /// by those not drawn.
-    pub intervals: Vec<Interval>,
-    pub log_lr_error: f64,
+/// One tree, and what is kept of it.
+#[derive(Default)]
+struct Draw {
+    tree: Option<usize>,
+    proposal: OnceLock<Converged>,
+    /// `ln P(tree, samples | s = 0)`.
+    neutral: OnceLock<Converged>,
+    coarse_proposal: OnceLock<f64>,
+    /// Unless there are too many to keep.
+    coarse_emissions: OnceLock<Vec<Emission>>,
 }
 
-impl Locus {
-    /// `spans` are the profile intervals at this `level`. None with one tree.
-    pub(super) fn importance(&self, spans: &[Interval], level: f64) -> Result<Option<Importance>> {
-        if self.draws.len() < 2 {
-            return Ok(None);
+/// The draws that carry weight near some point, and a pruning level for them all.
+pub struct Heavy(Vec<usize>, Level);
+
+/// Both chains under one selection history.
+struct Processes<'a> {
+    exact: Process<'a>,
+    coarse: Option<Process<'a>>,
+}
+
+impl ImportanceSum {
+    pub fn new(
+        evidence: Evidence,
+        exact: Chain,
+        coarse: Option<Chain>,
+        neutral: SelectionHistory,
+        runtime: &Runtime,
+    ) -> Result<Self> {
+        let possible = |&i: &usize| !exact.emissions.rule_out(&exact.timeline, &evidence.trees[i]);
+        let trees = (0..evidence.trees.len()).filter(possible).map(Some);
+        let draws: Vec<_> = (trees.chain(evidence.trees.is_empty().then_some(None)))
+            .map(|tree| Draw { tree, ..Draw::default() })
+            .collect();
+        if draws.is_empty() {
+            return Err(Fault::Conflict.because(
+                "a sample certainly carries the derived allele, but is older than the mutation in every tree. \
+                 Check that both describe the same allele, in generations, or allow for genotyping error",
+            ));
         }
-        let (best, z) = (&self.best()?, inference::normal_quantile(level));
-        let terms = &self.terms(&best.at)?;
-        let are_few = self.diagnostics(terms, true, false).rests_on_few_trees();
-        let (bound, count) = (self.parameters.bound, best.at.len());
-        let cloud = self.cloud(best, terms)?;
-        let neutral = self.terms(&self.parameters.plain(0.0))?;
-        let centre = cloud.peak(&vec![1.0; terms.len()]).0;
-        let top = neutral.iter().copied().fold(f64::MIN, f64::max);
-        let neutral: Array1<f64> =
-            neutral.iter().map(|term| (term - top).max(-700.0).exp()).collect();
-        let resampled = self.runtime.map(&(0..RESAMPLES).collect::<Vec<_>>(), |&seed| {
-            let (mut rng, mut copies) =
-                (rand_pcg::Pcg64::seed_from_u64(seed), vec![0.0; terms.len()]);
-            (0..terms.len()).for_each(|_| copies[rng.random_range(0..terms.len())] += 1.0);
-            let (peak, height) = cloud.peak(&copies);
-            Ok((peak - &centre, height - neutral.dot(&ndarray::aview1(&copies)).ln()))
-        })?;
+        // Enough at least for a surrogate's design points.
+        let kept =
+            (CACHE_BYTES / size_of::<f64>() / draws.len()).min(128) + 2 * neutral.s.len() + 8;
+        let (terms, first) = (Memo::new(kept, |_| 1), Memo::new(64, |_| 1));
+        Ok(Self { evidence, exact, coarse, runtime: runtime.clone(), draws, neutral, terms, first })
+    }
 
-        let parameter = |i: usize| {
-            let (shift, variance) =
-                inference::mean_and_variance(&resampled.iter().map(|r| r.0[i]).collect::<Vec<_>>());
-            let (at, Interval { lower, upper }) = (best.at[i], spans[i]);
-            let corrected = (at - shift).clamp(-bound, bound);
-            let reach = |end: f64| ((end - at).powi(2) + z * z * variance).sqrt();
-            let mut ends = [at.min(corrected) - reach(lower), at.max(corrected) + reach(upper)];
-            if are_few && i < self.epochs.len() {
-                let far = cloud.furthest(i, at, z);
-                ends = [ends[0].min(far), ends[1].max(far)];
-            }
-            let [lower, upper] = ends.map(|end| end.clamp(-bound, bound));
-            let monte_carlo = MonteCarlo {
-                error: variance.sqrt() * self.parameters.slope(i, at),
-                corrected: self.parameters.value(i, corrected),
-            };
-            (monte_carlo, self.valued(i, Interval { lower, upper }))
+    pub fn draws(&self) -> usize {
+        self.draws.len()
+    }
+
+    /// The log-likelihood from these terms.
+    pub fn mean(&self, terms: &[f64]) -> f64 {
+        log_sum(terms) - (self.evidence.trees.len().max(1) as f64).ln()
+    }
+
+    pub fn terms(&self, history: &SelectionHistory) -> Result<Vec<f64>> {
+        self.terms.try_get(history, || self.heaviest_exactly(history, LIGHT_TREE, usize::MAX))
+    }
+
+    /// As nearly as the weights of a trajectory's parts need them.
+    pub fn mixing_terms(&self, history: &SelectionHistory) -> Result<Vec<f64>> {
+        self.heaviest_exactly(history, LIGHT_TREE / 2.0, MOST_EXACT)
+    }
+
+    /// In coarse time, if there is such a chain. Trees are so alike that the first shows what pruning they all bear.
+    pub fn coarse_terms(&self, history: &SelectionHistory) -> Result<Vec<f64>> {
+        let Some(coarse) = self.coarse.as_ref().filter(|_| !self.is_proposal(history)) else {
+            return self.terms(history);
         };
-        let log_lrs: Vec<f64> = resampled.iter().map(|r| r.1).collect();
-        let log_lr_error = inference::mean_and_variance(&log_lrs).1.sqrt();
-        let (parameters, intervals) = (0..count).map(parameter).unzip();
-        Ok(Some(Importance { parameters, intervals, log_lr_error }))
+        self.prepare(coarse)?;
+        let process = coarse.under(history.clone());
+        let first = self.converge_coarsely(&process, 0)?;
+        let rest: Vec<usize> = (1..self.draws.len()).collect();
+        let rest =
+            self.runtime.map(&rest, |&i| self.coarse_term(&process, i, Some(first.loose_level)))?;
+        Ok([vec![first.log_likelihood - self.coarse_proposal(0)], rest].concat())
     }
 
-    fn cloud(&self, best: &Summit, terms: &[f64]) -> Result<Cloud> {
-        let surface = self.surface(&|_| Ok(0.0)).floored(&best.information);
-        // A tree's slope is that of a short chord. The likeness's have been paid for.
-        let least = 2.0 / ((OVERSHOOT - 1.0) * self.parameters.bound);
-        let star = match &self.terrain()?.likeness {
-            Some(likeness) if likeness.star.scale.diag().iter().all(|&scale| scale > least) => {
-                &likeness.star
+    /// One of [`ImportanceSum::coarse_terms`].
+    pub fn one_coarse_term(&self, history: &SelectionHistory, draw: usize) -> Result<f64> {
+        let Some(coarse) = &self.coarse else {
+            return self.exact_term(draw, &self.under(history), &self.under(&self.neutral));
+        };
+        self.prepare(coarse)?;
+        self.coarse_term(&coarse.under(history.clone()), draw, None)
+    }
+
+    /// None without a coarse chain.
+    pub fn heavy(&self, history: &SelectionHistory) -> Result<Option<Heavy>> {
+        let Some(coarse) = &self.coarse else { return Ok(None) };
+        let terms = self.coarse_terms(history)?;
+        let least = terms.iter().copied().fold(f64::MIN, f64::max) - 2.0 * LIGHT_TREE;
+        let draws: Vec<usize> = (0..terms.len()).filter(|&i| terms[i] > least).collect();
+        self.prepare(coarse)?;
+        let level = self.converge_coarsely(&coarse.under(history.clone()), draws[0])?.level;
+        Ok(Some(Heavy(draws, level)))
+    }
+
+    /// The coarse-time terms of these draws alone.
+    pub fn heavy_terms(
+        &self,
+        history: &SelectionHistory,
+        Heavy(draws, level): &Heavy,
+    ) -> Result<Vec<f64>> {
+        let process = self.coarse.as_ref().unwrap_or(&self.exact).under(history.clone());
+        self.runtime.map(draws, |&draw| self.coarse_term(&process, draw, Some(*level)))
+    }
+
+    pub fn observed(&self, draw: usize) -> Observed<'_> {
+        Observed { tree: self.draws[draw].tree.map(|i| &self.evidence.trees[i]), samples: true }
+    }
+
+    /// The pruning level that a draw's forward pass needs in coarse time, if that is a guide.
+    pub fn forward_level(&self, history: &SelectionHistory, draw: usize) -> Result<Option<Level>> {
+        let level = |coarse: &Chain| {
+            coarse.under(history.clone()).forward_level(&self.coarse_emissions(coarse, draw))
+        };
+        self.coarse.as_ref().filter(|_| self.is_smooth(draw)).map(level).transpose()
+    }
+
+    /// The log density of the proposal that drew a tree: that of the tree alone under neutrality.
+    fn proposal(&self, draw: usize, neutral: &Process, hint: Option<Level>) -> Result<Converged> {
+        match self.observed(draw).tree {
+            None => Ok(Converged::default()),
+            tree => neutral.log_likelihood(
+                &neutral.chain.emissions_of(Observed { tree, samples: false }),
+                hint,
+            ),
+        }
+    }
+
+    /// Whether every term is a proposal's density over itself.
+    fn is_proposal(&self, history: &SelectionHistory) -> bool {
+        self.evidence.samples.is_empty() && history.is_neutral()
+    }
+
+    /// Most of many trees weigh nothing. They are computed exactly from the heaviest down, until
+    /// the rest would be `depth` lighter even if coarse time erred twice as much as it has been seen to,
+    /// or the `most` are done.
+    fn heaviest_exactly(
+        &self,
+        history: &SelectionHistory,
+        depth: f64,
+        most: usize,
+    ) -> Result<Vec<f64>> {
+        if self.is_proposal(history) {
+            return Ok(vec![0.0; self.draws.len()]);
+        }
+        let (selected, neutral) = (self.under(history), self.under(&self.neutral));
+        let exact = |&draw: &usize| self.exact_term(draw, &selected, &neutral);
+        let mut order: Vec<usize> = (0..self.draws.len()).collect();
+        if self.coarse.is_none() || order.len() <= FEWEST_EXACT {
+            return self.runtime.map(&order, exact);
+        }
+        let mut terms = self.coarse_terms(history)?;
+        order.sort_by(|&a, &b| terms[b].total_cmp(&terms[a]));
+
+        let (mut errors, mut heaviest, mut bias) = (Vec::new(), f64::NEG_INFINITY, 0.0);
+        let (mut batch, mut light) = order.split_at(FEWEST_EXACT);
+        while !batch.is_empty() {
+            for (&i, term) in batch.iter().zip(self.runtime.map(batch, exact)?) {
+                errors.push(term - std::mem::replace(&mut terms[i], term));
+                heaviest = heaviest.max(term);
             }
-            _ => {
-                let information = &surface + Array2::<f64>::eye(best.at.len()) * least * least;
-                &Star::new(self, &Summit { information, ..best.clone() }, |_| Ok(2.0))?
+            bias = errors.iter().sum::<f64>() / errors.len() as f64;
+            let doubt = errors.iter().map(|error| 2.0 * (error - bias).abs()).fold(0.0, f64::max);
+            let heavy = light.partition_point(|&i| terms[i] + bias + doubt > heaviest - depth);
+            (batch, light) = light.split_at(heavy.min(most - errors.len()));
+        }
+        light.iter().for_each(|&i| terms[i] += bias);
+        Ok(terms)
+    }
+
+    fn under(&self, history: &SelectionHistory) -> Processes<'_> {
+        let coarse = self.coarse.as_ref().map(|coarse| coarse.under(history.clone()));
+        Processes { exact: self.exact.under(history.clone()), coarse }
+    }
+
+    /// Whether coarse time shows what pruning a draw bears. Long steps smooth over the sharp turn that a join can need.
+    fn is_smooth(&self, draw: usize) -> bool {
+        let cutoff = self.exact.timeline.steps() as f64;
+        self.observed(draw).tree.and_then(GeneTree::join).is_none_or(|join| join > cutoff)
+    }
+
+    /// In two passes or more, from the pruning level that coarse time needs. One pass will do if that
+    /// is the lowest, and neutrality shows that no conflict in the evidence hides within the long steps.
+    fn exact_term(&self, draw: usize, selected: &Processes, neutral: &Processes) -> Result<f64> {
+        let (kept, emissions) = (&self.draws[draw], self.exact.emissions_of(self.observed(draw)));
+        let level = |processes: &Processes| {
+            let coarse = processes.coarse.as_ref().filter(|_| self.is_smooth(draw));
+            coarse.map(|coarse| Ok(self.converge_coarsely(coarse, draw)?.level)).transpose()
+        };
+        let proposal = cached(&kept.proposal, || self.proposal(draw, &neutral.exact, None))?;
+        let under_neutrality = || match self.is_proposal(&self.neutral) {
+            true => Ok(proposal),
+            false => cached(&kept.neutral, || {
+                neutral.exact.converge(&emissions, level(neutral)?.unwrap_or(0))
+            }),
+        };
+        let own = match level(selected)? {
+            _ if selected.exact.history.is_neutral() => under_neutrality()?,
+            Some(0) if under_neutrality()?.level == 0 => {
+                selected.exact.log_likelihood(&emissions, Some(0))?
+            }
+            level => selected.exact.converge(&emissions, level.unwrap_or(0))?,
+        };
+        Ok(own.log_likelihood - proposal.log_likelihood)
+    }
+
+    fn coarse_emissions<'a>(&'a self, coarse: &'a Chain, draw: usize) -> Cow<'a, [Emission]> {
+        let emissions = || coarse.emissions_of(self.observed(draw));
+        match self.draws.len() * coarse.timeline.steps() * size_of::<Emission>() <= CACHE_BYTES {
+            true => Cow::Borrowed(
+                self.draws[draw].coarse_emissions.get_or_init(|| emissions().into_owned()),
+            ),
+            false => emissions(),
+        }
+    }
+
+    fn converge_coarsely(&self, coarse: &Process, draw: usize) -> Result<Converged> {
+        let converge = || coarse.converge(&self.coarse_emissions(coarse.chain, draw), 0);
+        if draw == 0 { self.first.try_get(&coarse.history, converge) } else { converge() }
+    }
+
+    fn coarse_term(&self, coarse: &Process, draw: usize, hint: Option<Level>) -> Result<f64> {
+        let (emissions, hint) =
+            (self.coarse_emissions(coarse.chain, draw), hint.filter(|_| self.is_smooth(draw)));
+        Ok(coarse.log_likelihood(&emissions, hint)?.log_likelihood - self.coarse_proposal(draw))
+    }
+
+    /// Once it is [prepared](ImportanceSum::prepare).
+    fn coarse_proposal(&self, draw: usize) -> f64 {
+        self.draws[draw].coarse_proposal.get().copied().unwrap_or(0.0)
+    }
+
+    /// Computes every proposal's density in coarse time, whose error largely cancels that of the term.
+    fn prepare(&self, coarse: &Chain) -> Result<()> {
+        if self.draws.iter().all(|draw| draw.tree.is_none() || draw.coarse_proposal.get().is_some())
+        {
+            return Ok(());
+        }
+        let (neutral, both) = (coarse.under(self.neutral.clone()), self.under(&self.neutral));
+        let level = self.proposal(0, &neutral, None)?.level;
+        let proposal = |draw: usize| match self.is_smooth(draw) {
+            // Long steps can put a sample on the wrong side of a join, at a great cost that is free of
+            // `s`. Such a term is made exact at neutrality.
+            false if !self.evidence.samples.is_empty() => {
+                let own = neutral.converge(&self.coarse_emissions(coarse, draw), 0)?;
+                Ok(own.log_likelihood - self.exact_term(draw, &both, &both)?)
+            }
+            is_smooth => {
+                Ok(self.proposal(draw, &neutral, is_smooth.then_some(level))?.log_likelihood)
             }
         };
-        let mut slopes = Array2::zeros((terms.len(), best.at.len()));
-        for (mut column, [low, high]) in slopes.columns_mut().into_iter().zip(&star.arms) {
-            let rise = Array1::from(self.terms(&high.1)?) - Array1::from(self.terms(&low.1)?);
-            column.assign(&(rise / (high.0 - low.0)));
-        }
-        let slopes = slopes.dot(&star.scale.t());
-        // A mixture curves less than its parts, by the variance of their slopes (Louis 1982).
-        let weights = Array1::from(inference::normalise(terms));
-        let deviations = &slopes - &weights.dot(&slopes);
-        let information = surface + (&deviations.t() * &weights).dot(&deviations);
-        let factor = Cholesky::damped(&information);
-        let mut peaks = slopes.clone();
-        for (mut peak, slope) in peaks.rows_mut().into_iter().zip(slopes.rows()) {
-            peak.assign(&factor.solve(slope.to_owned()));
-        }
-        let variances = (0..best.at.len()).map(|i| factor.inverse_column(i)[i]).collect();
-        Ok(Cloud { terms: Array1::from(terms.to_vec()), slopes, peaks, variances })
+        let all: Vec<usize> = (0..self.draws.len()).collect();
+        self.runtime
+            .map(&all, |&i| cached(&self.draws[i].coarse_proposal, || proposal(i)))
+            .map(drop)
     }
 }
 
-/// The trees' quadratics, with a row for each. Places are relative to the estimate.
-struct Cloud {
-    terms: Array1<f64>,
-    slopes: Array2<f64>,
-    peaks: Array2<f64>,
-    /// Of each parameter, given one tree.
-    variances: Vec<f64>,
-}
-
-impl Cloud {
-    /// The place and the log height of the peak, with so many copies of each tree.
-    fn peak(&self, copies: &[f64]) -> (Array1<f64>, f64) {
-        let (mut at, mut slope) =
-            (Array1::zeros(self.peaks.ncols()), Array1::zeros(self.peaks.ncols()));
-        let mut height = 0.0;
-        for _ in 0..12 {
-            let logs = &self.terms + &self.slopes.dot(&at);
-            let drawn = || logs.iter().zip(copies).filter(|tree| *tree.1 > 0.0);
-            let top = drawn().map(|tree| *tree.0).fold(f64::MIN, f64::max);
-            let weight = |(log, n): (&f64, &f64)| {
-                if *log > top - 12.0 && *n > 0.0 { n * (log - top).exp() } else { 0.0 }
-            };
-            let weights: Array1<f64> = logs.iter().zip(copies).map(weight).collect();
-            height = top + weights.sum().ln() - at.dot(&slope) / 2.0;
-            let next = weights.dot(&self.peaks) / weights.sum();
-            if (&next - &at)
-                .iter()
-                .zip(&self.variances)
-                .all(|(step, variance)| step * step < 1e-3 * variance)
-            {
-                break;
-            }
-            (at, slope) = (next, weights.dot(&self.slopes) / weights.sum());
-        }
-        (at, height)
-    }
-
-    /// How far from 0 an `s` could lie, whose estimate is `at`, given trees that were not drawn.
-    ///
-    /// Neutral trees' own estimates have mean 0 and the variance of one tree's. Data that point to
-    /// `s` move the mean a share of the way there, and take that share off the variance. So the
-    /// variance that is left says how far the data really point; if all is left, there is no telling.
-    fn furthest(&self, i: usize, at: f64, z: f64) -> f64 {
-        let (mean, variance) =
-            inference::mean_and_variance(&self.peaks.index_axis(Axis(1), i).to_vec());
-        let doubt = 1.0 + z * (2.0 / (self.terms.len() - 1) as f64).sqrt();
-        let share = (1.0 - doubt * variance / self.variances[i]).max(1e-9);
-        (at + mean) / share + (z * (self.variances[i] / share).sqrt()).copysign(at + mean)
-    }
+fn cached<T: Copy>(cell: &OnceLock<T>, compute: impl FnOnce() -> Result<T>) -> Result<T> {
+    get_or_try_init(cell, compute).copied()
 }

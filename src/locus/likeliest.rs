@@ -6,57 +6,44 @@
 
 use super::chain::Process;
 use super::emission::Emission;
+use super::likelihood::Likelihood;
 use super::message::Samples;
-use super::{Averaging, Locus};
+use super::tuning::LEAST_ANGLE;
+use crate::inference::argmax;
 use crate::kernel::{self, Block, Features};
 use crate::wright_fisher::angle;
 use crate::{PresentFrequency, Result};
 
-/// Angles are kept this far from loss and fixation.
-const MARGIN: f64 = 1e-6;
+/// At a point and under its heaviest tree, starting from a `path` that is near it.
+pub fn path(likelihood: &Likelihood, point: &[f64], mut path: Vec<f64>) -> Result<Vec<f64>> {
+    let (sum, heaviest) = (&likelihood.sum, argmax(&likelihood.terms(point)?));
+    let action = Action {
+        process: sum.exact.under(likelihood.parameters.history(point)),
+        emissions: sum.exact.emissions_of(sum.observed(heaviest)).into_owned(),
+        is_pinned: matches!(likelihood.model.frequency, PresentFrequency::Known(_)),
+    };
+    let start = |(node, emission): (usize, &Emission)| match emission.before_mutation {
+        true => 0.0,
+        false if node == 0 && action.is_pinned => angle(path[0]),
+        false => angle(path[node].clamp(1e-4, 1.0 - 1e-4)),
+    };
+    let mut angles: Vec<f64> = action.emissions.iter().enumerate().map(start).collect();
 
-impl Locus {
-    /// Under the fitted selection and its heaviest tree, from generation 0 to the cutoff.
-    pub fn likeliest_path(&self) -> Result<Vec<f64>> {
-        self.searched()?.least_action()
-    }
-
-    fn least_action(&self) -> Result<Vec<f64>> {
-        let place = self.best()?.at;
-        let point: Vec<f64> =
-            place.iter().enumerate().map(|(i, &x)| self.parameters.value(i, x)).collect();
-        let terms = self.terms(&place)?;
-        let heaviest = (0..terms.len()).max_by(|&a, &b| terms[a].total_cmp(&terms[b])).unwrap_or(0);
-        let action = Action {
-            process: self.exact.under(self.parameters.forces(&place)),
-            emissions: self.exact.emissions_of(self.observed(&self.draws[heaviest])).into_owned(),
-            is_pinned: matches!(self.model.frequency, PresentFrequency::Known(_)),
+    for _ in 0..200 {
+        sum.runtime.check()?;
+        let (cost, step) = action.newton(&angles);
+        let moved = |halvings: i32| -> Vec<f64> {
+            let moved = angles.iter().zip(&step).map(|(a, step)| a + step * 0.5f64.powi(halvings));
+            moved.map(|a| angle(frequency(a))).collect()
         };
-        let mut path = self.trajectory(Averaging::Fixed(&point))?.mean();
-        let start = |(node, emission): (usize, &Emission)| match emission.before_mutation {
-            true => 0.0,
-            false if node == 0 && action.is_pinned => angle(path[0]),
-            false => angle(path[node].clamp(1e-4, 1.0 - 1e-4)),
-        };
-        let mut angles: Vec<f64> = action.emissions.iter().enumerate().map(start).collect();
-
-        for _ in 0..200 {
-            self.runtime.check()?;
-            let (cost, step) = action.newton(&angles);
-            let moved = |halvings: i32| -> Vec<f64> {
-                let moved =
-                    angles.iter().zip(&step).map(|(a, step)| a + step * 0.5f64.powi(halvings));
-                moved.map(|a| angle(frequency(a))).collect()
-            };
-            match (0..20).map(moved).find(|moved| action.newton(moved).0 < cost - 1e-9) {
-                Some(better) => angles = better,
-                None => break,
-            }
+        match (0..20).map(moved).find(|moved| action.newton(moved).0 < cost - 1e-9) {
+            Some(better) => angles = better,
+            None => break,
         }
-        path.fill(0.0);
-        path.iter_mut().zip(angles).for_each(|(x, angle)| *x = frequency(angle));
-        Ok(path)
     }
+    path.fill(0.0);
+    path.iter_mut().zip(angles).for_each(|(x, angle)| *x = frequency(angle));
+    Ok(path)
 }
 
 fn frequency(angle: f64) -> f64 {
@@ -79,7 +66,7 @@ impl Action<'_> {
         // The Hessian is tridiagonal.
         let (mut diagonal, mut beside) = (vec![1e-9; count], vec![0.0; count]);
         for node in (0..count).filter(|&node| !self.emissions[node].before_mutation) {
-            let here = angles[node].clamp(MARGIN, std::f64::consts::PI - MARGIN);
+            let here = angles[node].clamp(LEAST_ANGLE, std::f64::consts::PI - LEAST_ANGLE);
             let h = 0.02 * here.sin().min(0.3);
             let around = [here - h, here, here + h].map(frequency);
             let logs = self.log_emissions(node, around);

@@ -3,33 +3,33 @@
 use std::sync::OnceLock;
 
 use super::emission::Emission;
-use crate::kernel::{self, Block, Blurred, SAMPLES_PER_LOG, Scale, WIDTH, Window};
 use crate::inference::{log_add, log_sum};
+use crate::kernel::{self, Block, Blurred, SAMPLES_PER_LOG, Scale, WIDTH, Window};
 use crate::wright_fisher::{Direction, Grid, Transition};
 
-/// How a pass trades speed for reach into the tails.
+/// Which states a pass keeps.
 #[derive(Clone, Copy, Debug, Default)]
-pub enum Reach {
+pub enum Pruning {
     /// Plain numbers, through the transitions' band of this `level`. States less likely
     /// than `ratio` times the likeliest are dropped.
-    Pruned { level: usize, ratio: f64 },
+    On { level: usize, ratio: f64 },
     /// Logarithms, and every state.
     #[default]
-    Complete,
+    Off,
 }
 
-impl Reach {
+impl Pruning {
     pub fn scale(self) -> Scale {
         match self {
-            Self::Pruned { .. } => Scale::Plain,
-            Self::Complete => Scale::Log,
+            Self::On { .. } => Scale::Plain,
+            Self::Off => Scale::Log,
         }
     }
 
     pub fn level(self) -> Option<usize> {
         match self {
-            Self::Pruned { level, .. } => Some(level),
-            Self::Complete => None,
+            Self::On { level, .. } => Some(level),
+            Self::Off => None,
         }
     }
 }
@@ -39,13 +39,13 @@ impl Reach {
 /// Loss and fixation are kept apart, as logs. Either can outweigh the segregating states by
 /// any factor, and then be ruled out by the next sample.
 pub struct Message {
-    reach: Reach,
+    pruning: Pruning,
     /// The segregating states, in units of `e^log_unit`.
     pub inner: Window,
     pub log_unit: f64,
     pub ends: [f64; 2],
     /// The largest plain value in `inner`.
-    peak: f64,
+    largest: f64,
 }
 
 /// The samples that emissions refer to.
@@ -64,15 +64,15 @@ pub struct Scratch {
 }
 
 impl Message {
-    pub fn new(values: &[f64], grid: &Grid, reach: Reach) -> Self {
-        let encoded: Vec<f64> = values.iter().map(|&v| reach.scale().encode(v)).collect();
-        let inner = Window::new(&encoded, reach.scale());
+    pub fn new(values: &[f64], grid: &Grid, pruning: Pruning) -> Self {
+        let encoded: Vec<f64> = values.iter().map(|&v| pruning.scale().encode(v)).collect();
+        let inner = Window::new(&encoded, pruning.scale());
         let mut message = Self {
-            reach,
+            pruning,
             inner,
             log_unit: 0.0,
             ends: grid.ends().map(|end| values[end].ln()),
-            peak: 1.0,
+            largest: 1.0,
         };
         message.take_ends(grid);
         message
@@ -86,9 +86,11 @@ impl Message {
     /// Moves what has arrived at the ends of the grid `to` out of `inner`.
     pub fn absorb(&mut self, to: &Grid) {
         for (i, absorbed) in self.take_ends(to).into_iter().enumerate() {
-            if let Some(absorbed) = absorbed.filter(|&value| value != self.reach.scale().zero()) {
-                self.ends[i] =
-                    log_add(self.ends[i], self.log_unit + self.reach.scale().decode_log(absorbed));
+            if let Some(absorbed) = absorbed.filter(|&value| value != self.pruning.scale().zero()) {
+                self.ends[i] = log_add(
+                    self.ends[i],
+                    self.log_unit + self.pruning.scale().decode_log(absorbed),
+                );
             }
         }
     }
@@ -101,17 +103,17 @@ impl Message {
         to: &Grid,
         scratch: &mut Scratch,
     ) {
-        let scale = self.reach.scale();
+        let scale = self.pruning.scale();
         for (state, log) in to.ends().into_iter().zip(self.ends).filter(|end| end.1.is_finite()) {
             if scale == Scale::Plain && (self.inner.blocks.is_empty() || log > self.log_unit + 60.0)
             {
                 self.rescale(log);
             }
-            if matches!(self.reach, Reach::Pruned { .. }) && log < self.log_unit - 600.0 {
+            if matches!(self.pruning, Pruning::On { .. }) && log < self.log_unit - 600.0 {
                 continue;
             }
             let value = scale.encode_log(log - self.log_unit);
-            if !matches!(self.reach, Reach::Pruned { ratio, .. } if value < ratio * self.peak) {
+            if !matches!(self.pruning, Pruning::On { ratio, .. } if value < ratio * self.largest) {
                 self.inner.set(state, value, scale);
             }
         }
@@ -135,7 +137,7 @@ impl Message {
             (&uncertain[emission.uncertain.clone()], &blurred[emission.blurred.clone()]);
         // On the plain scale, samples need no logarithms.
         let (plain, samples) =
-            samples.split_at(if self.reach.scale() == Scale::Plain { samples.len() } else { 0 });
+            samples.split_at(if self.pruning.scale() == Scale::Plain { samples.len() } else { 0 });
         let features = &grid.features[self.inner.block_range()];
         self.log_unit += emission.constant;
         if emission.coefficients != [0.0; 4] || samples.len() + blurred.len() > 0 {
@@ -147,9 +149,9 @@ impl Message {
                 &mut scratch.logs,
             );
             self.log_unit += top;
-            match self.reach {
-                Reach::Pruned { .. } => kernel::weigh(&mut self.inner.blocks, &scratch.logs, top),
-                Reach::Complete => {
+            match self.pruning {
+                Pruning::On { .. } => kernel::weigh(&mut self.inner.blocks, &scratch.logs, top),
+                Pruning::Off => {
                     let logs = self.inner.values_mut().iter_mut().zip(Block::flat(&scratch.logs));
                     logs.for_each(|(value, log)| *value += log - top);
                 }
@@ -163,7 +165,7 @@ impl Message {
                 kernel::weigh_samples(&mut product, &grid.features, samples);
                 product
             };
-            self.peak = match products.get(first) {
+            self.largest = match products.get(first) {
                 Some(kept) => kernel::weigh_by(
                     &mut self.inner.blocks,
                     &kept.get_or_init(product)[self.inner.first..],
@@ -172,17 +174,17 @@ impl Message {
             };
             self.keep_in_range();
         }
-        if let Reach::Pruned { ratio, .. } = self.reach {
-            self.peak = self.inner.prune(ratio);
+        if let Pruning::On { ratio, .. } = self.pruning {
+            self.largest = self.inner.prune(ratio);
             self.keep_in_range();
         }
     }
 
     fn keep_in_range(&mut self) {
-        if self.peak < f64::MIN_POSITIVE {
+        if self.largest < f64::MIN_POSITIVE {
             self.inner.blocks.clear();
-        } else if !(1e-20..1e30).contains(&self.peak) {
-            self.rescale(self.log_unit + self.peak.ln());
+        } else if !(1e-20..1e30).contains(&self.largest) {
+            self.rescale(self.log_unit + self.largest.ln());
         }
     }
 
@@ -191,7 +193,7 @@ impl Message {
         let [lost, fixed] = grid.ends();
         let inner = self.inner.iter().filter(move |&(state, _)| lost < state && state < fixed);
         let inner = inner
-            .map(|(state, value)| (state, self.log_unit + self.reach.scale().decode_log(value)));
+            .map(|(state, value)| (state, self.log_unit + self.pruning.scale().decode_log(value)));
         [(lost, self.ends[0])].into_iter().chain(inner).chain([(fixed, self.ends[1])])
     }
 
@@ -199,11 +201,11 @@ impl Message {
     pub fn log_total(&self, grid: &Grid, weight: impl Fn(usize) -> f64) -> f64 {
         let [lost, fixed] = grid.ends();
         let inner = self.inner.iter().filter(|&(state, _)| state < fixed);
-        let inner = match self.reach {
-            Reach::Pruned { .. } => {
+        let inner = match self.pruning {
+            Pruning::On { .. } => {
                 inner.map(|(state, value)| value * weight(state)).sum::<f64>().ln()
             }
-            Reach::Complete => log_sum(
+            Pruning::Off => log_sum(
                 &inner
                     .map(|(state, v)| Scale::Log.decode_log(v) + weight(state).ln())
                     .collect::<Vec<_>>(),
@@ -217,13 +219,13 @@ impl Message {
     }
 
     fn apply(&mut self, transition: &Transition, direction: Direction, scratch: &mut Scratch) {
-        transition.apply(direction, self.reach.level(), &self.inner, &mut scratch.product);
+        transition.apply(direction, self.pruning.level(), &self.inner, &mut scratch.product);
         std::mem::swap(&mut self.inner, &mut scratch.product);
     }
 
     /// Empties the places of loss and fixation in `inner`.
     fn take_ends(&mut self, grid: &Grid) -> [Option<f64>; 2] {
-        let zero = self.reach.scale().zero();
+        let zero = self.pruning.scale().zero();
         grid.ends().map(|end| self.inner.get_mut(end).map(|value| std::mem::replace(value, zero)))
     }
 
@@ -231,6 +233,6 @@ impl Message {
         let factor =
             if self.inner.blocks.is_empty() { 0.0 } else { (self.log_unit - log_unit).exp() };
         self.inner.values_mut().iter_mut().for_each(|value| *value *= factor);
-        (self.peak, self.log_unit) = (self.peak * factor, log_unit);
+        (self.largest, self.log_unit) = (self.largest * factor, log_unit);
     }
 }

@@ -1,14 +1,14 @@
 //! The trees and selections that a posterior is mixed from, and their weights.
 
-use super::Locus;
-use super::chain::{Chain, Rung};
-use super::forces::Forces;
+use super::chain::{Chain, Level, Process, Purpose};
+use super::history::SelectionHistory;
+use super::importance::ImportanceSum;
+use super::likelihood::Likelihood;
+use super::smoother::Filtered;
+use super::tuning::LIGHT_PART;
 use crate::error::require;
-use crate::inference::{self, Quadrature};
-use crate::{Interval, Result, limits};
-
-/// Pairs of a tree and an `s` with less than this share of the weight are thinned.
-const LIGHT: f64 = 1e-3;
+use crate::inference::{self, Function, LogLikelihood, Maximum, Quadrature, Searchable, normalise};
+use crate::{Accuracy, Result, limits};
 
 /// The selection coefficients under which a trajectory is inferred.
 #[derive(Clone, Copy, Debug, Default)]
@@ -36,78 +36,91 @@ impl Averaging<'_> {
     }
 }
 
-pub(super) struct Part {
-    pub forces: Forces,
-    pub draw: usize,
+/// One tree under one selection history.
+pub struct Part {
+    history: SelectionHistory,
+    draw: usize,
     pub weight: f64,
-    /// What the heaviest part's pass needs, since the sketch may smooth over a conflict.
-    pub rung: Rung,
 }
 
-impl Locus {
-    /// This locus, within the bound that the averaging needs.
-    pub(super) fn averaged(&self, averaging: Averaging) -> Result<&Self> {
-        if matches!(averaging, Averaging::Fixed(_)) { Ok(self) } else { self.searched() }
+pub struct Mixture<'a> {
+    pub sum: &'a ImportanceSum,
+    pub chain: Chain,
+    pub parts: Vec<Part>,
+    /// The pruning that the heaviest part bears, since coarse time may smooth over a conflict.
+    level: Level,
+}
+
+impl<'a> Mixture<'a> {
+    /// Over the trees, at one point.
+    pub fn at(likelihood: &'a Likelihood, point: Vec<f64>) -> Result<Self> {
+        let terms = if likelihood.sum.draws() > 1 { likelihood.terms(&point)? } else { vec![0.0] };
+        Self::new(likelihood, &[point], &terms)
     }
 
-    /// The pairs of a tree and a selection that the posterior is mixed from.
-    pub(super) fn parts(&self, chain: &Chain, averaging: Averaging) -> Result<Vec<Part>> {
-        let (places, weights) = self.nodes(averaging.validate()?)?;
-        let part = |(i, weight): (usize, f64)| Part {
-            forces: self.parameters.forces(&places[i / self.draws.len()]),
-            draw: i % self.draws.len(),
-            weight,
-            rung: 0,
+    /// Over the trees and about `count` points, each weighted by its likelihood.
+    pub fn around(maximum: &'a Maximum<Likelihood>, count: Option<usize>) -> Result<Self> {
+        let (likelihood, nearby) = (&*maximum.likelihood, maximum.nearby());
+        // The points, and the log of the volume that each stands for.
+        let (points, volumes): (Vec<Vec<f64>>, Vec<f64>) = if likelihood.parameters().len() > 1 {
+            let (has_surrogate, coarse) = (
+                maximum.design().is_some(),
+                Function::like(likelihood, |at| likelihood.approximate(at)),
+            );
+            let f: &dyn LogLikelihood = if has_surrogate { &nearby } else { &coarse };
+            let Quadrature { points, values, shares, is_local, .. } =
+                inference::quadrature(f, &maximum.modes[0], count)?;
+            let logs = shares.ln().to_vec();
+            // Far from the mode, or without a surrogate, the exact chain must correct the weights.
+            if is_local && has_surrogate && likelihood.sum.draws() == 1 {
+                return Self::new(likelihood, &points, &logs);
+            }
+            (points, logs.iter().zip(values).map(|(log, value)| log - value).collect())
+        } else {
+            // Neighbouring points' trajectories should overlap, or the bands come out lumpy.
+            let spacing = 2.0 * likelihood.structure().resolution;
+            let range = inference::intervals(&nearby, &maximum.modes, 0.9999, |_| Ok(0.0))?[0];
+            let enough = (((range.upper - range.lower) / spacing) as usize).clamp(11, 101);
+            range.midpoints(count.unwrap_or(enough)).map(|s| (vec![s], 0.0)).unzip()
         };
-        let parts: Vec<Part> =
-            thinned(&weights, LIGHT.min(0.5 / places.len() as f64)).map(part).collect();
-        let heaviest = parts.iter().max_by(|a, b| a.weight.total_cmp(&b.weight));
-        let rung = heaviest.map_or(Ok(0), |part| {
-            chain
-                .under(part.forces.clone())
-                .forward_rung(&chain.emissions_of(self.observed(&self.draws[part.draw])))
+        let terms = likelihood.runtime().map(&points, |point| {
+            likelihood.sum.mixing_terms(&likelihood.parameters.history(point))
         })?;
-        Ok(parts.into_iter().map(|part| Part { rung, ..part }).collect())
+        let logs = (terms.into_iter().zip(volumes))
+            .flat_map(|(terms, volume)| terms.into_iter().map(move |term| term + volume));
+        Self::new(likelihood, &points, &logs.collect::<Vec<_>>())
     }
 
-    /// The places to average over, and the weight of each draw at each in turn.
-    fn nodes(&self, averaging: Averaging) -> Result<(Vec<Vec<f64>>, Vec<f64>)> {
-        let points = match averaging {
-            Averaging::Fixed(point) => {
-                let place = self.parameters.place(&self.model, point)?;
-                let terms = if self.draws.len() > 1 { self.terms(&place)? } else { vec![0.0] };
-                return Ok((vec![place], inference::normalise(&terms)));
-            }
-            Averaging::Points(points) => Some(points),
-            Averaging::Likelihood => None,
+    /// From the log weight of each draw at each point in turn.
+    fn new(likelihood: &'a Likelihood, points: &[Vec<f64>], logs: &[f64]) -> Result<Self> {
+        let Likelihood { model, epochs, parameters, sum, .. } = likelihood;
+        let chain = Chain::new(model, epochs, &sum.evidence, Purpose::Posterior, &sum.runtime)?;
+        let part = |(i, weight): (usize, f64)| Part {
+            history: parameters.history(&points[i / sum.draws()]),
+            draw: i % sum.draws(),
+            weight,
         };
-        let (summits, has_likeness) = (self.summits()?, self.terrain()?.likeness.is_some());
-        let height = |at: &[f64]| self.nearby_height(at);
-        let terms =
-            |places: &[Vec<f64>]| self.runtime.map(places, |place| self.mixing_terms(place));
-        if self.parameters.count() > 1 {
-            let rough =
-                |at: &[f64]| if has_likeness { height(at) } else { self.sketched_height(at) };
-            let Quadrature { places, heights, shares, is_local, .. } =
-                self.surface(&rough).quadrature(&summits[0], points)?;
-            // Far from the summit, or without a likeness, the chain itself must mend the weights.
-            if is_local && has_likeness && self.draws.len() == 1 {
-                return Ok((places, shares.to_vec()));
-            }
-            let cells = shares.iter().zip(heights).map(|(share, height)| share.ln() - height);
-            let logs = (terms(&places)?.into_iter().zip(cells))
-                .flat_map(|(terms, cell)| terms.into_iter().map(move |term| term + cell));
-            return Ok((places, inference::normalise(&logs.collect::<Vec<_>>())));
-        }
-        // The midpoint rule. Neighbouring points' trajectories should overlap, or the bands come out lumpy.
-        let spacing = 2.0 / self.exact.timeline.information_limit().sqrt();
-        let Interval { lower, upper } =
-            self.surface(&height).intervals(summits, 0.9999, |_| Ok(0.0))?[0];
-        let count = points.unwrap_or((((upper - lower) / spacing) as usize).clamp(11, 101));
-        let place = |i: usize| vec![lower + (upper - lower) * (i as f64 + 0.5) / count as f64];
-        let places: Vec<_> = (0..count).map(place).collect();
-        let weights = inference::normalise(&terms(&places)?.concat());
-        Ok((places, weights))
+        let least = match model.accuracy {
+            Accuracy::Default => LIGHT_PART.min(0.5 / points.len() as f64),
+            Accuracy::Reference => f64::EPSILON,
+        };
+        let parts: Vec<Part> = thinned(&normalise(logs), least).map(part).collect();
+        let heaviest = parts.iter().max_by(|a, b| a.weight.total_cmp(&b.weight));
+        let level = heaviest.map_or(Ok(0), |part| {
+            let emissions = chain.emissions_of(sum.observed(part.draw));
+            chain.under(part.history.clone()).forward_level(&emissions)
+        })?;
+        Ok(Self { sum, chain, parts, level })
+    }
+
+    /// Makes a part's forward pass, and returns its process.
+    pub fn filter(&self, part: &Part, filtered: &mut Filtered) -> Result<Process<'_>> {
+        let process = self.chain.under(part.history.clone());
+        let hint = (self.sum.forward_level(&part.history, part.draw)?)
+            .map(|level| level.max(self.level))
+            .filter(|&level| process.pruning(level).level().is_some());
+        process.filter(&self.chain.emissions_of(self.sum.observed(part.draw)), hint, filtered)?;
+        Ok(process)
     }
 }
 

@@ -1,7 +1,9 @@
+//! The settings of one locus's analysis.
+
 use std::ops::Range;
 
 use crate::error::require;
-use crate::inference::OVERSHOOT;
+use crate::inference::MARGIN;
 use crate::{Accuracy, Error, Evidence, PresentFrequency, Result, Selection, Sizes, limits};
 
 /// With trees, the default cutoff is at least this many generations.
@@ -80,7 +82,7 @@ impl Model {
 
     /// Checks that the model is defined as far as a search within this bound may look.
     pub(super) fn check_bound(&self, bound: f64) -> Result<()> {
-        [bound, -bound].into_iter().try_for_each(|s| self.check_selection("s_max", s, OVERSHOOT))
+        [bound, -bound].into_iter().try_for_each(|s| self.check_selection("s_max", s, 1.0 + MARGIN))
     }
 
     /// The cutoff, or its default.
@@ -153,7 +155,7 @@ impl Model {
     pub(crate) fn dominances(&self) -> [f64; 2] {
         match self.dominance {
             Setting::Fixed(h) => [h; 2],
-            Setting::Fitted => Self::DOMINANCES.map(|h| 0.5 + OVERSHOOT * (h - 0.5)),
+            Setting::Fitted => Self::DOMINANCES.map(|h| 0.5 + (1.0 + MARGIN) * (h - 0.5)),
         }
     }
 
@@ -165,7 +167,7 @@ impl Model {
     }
 
     /// Checks that the model is defined at `s`, and up to `margin` times it.
-    fn check_selection(&self, name: &'static str, s: f64, margin: f64) -> Result<()> {
+    pub(super) fn check_selection(&self, name: &'static str, s: f64, margin: f64) -> Result<()> {
         let most = limits::SELECTION;
         require!(s.abs() <= most, name, "must be at most {most} in magnitude, not {s}");
         for (h, bound) in self.dominances().into_iter().zip(Self::DOMINANCES) {

@@ -1,121 +1,89 @@
 //! The parameters of a fit: each epoch's `s`, then the dominance and the onset if they are free.
-//!
-//! The search sees them all between `-s_max` and `s_max`. Those coordinates are a *place*; the
-//! values that users see are a *point*.
 
 use std::ops::Range;
 
-use super::forces::Forces;
-use super::{Model, Setting};
-use crate::Result;
+use super::history::SelectionHistory;
+use super::model::{Model, Setting};
 use crate::error::require;
-
-/// A parameter other than an `s`.
-#[derive(Clone, Copy)]
-pub struct Extra {
-    pub name: &'static str,
-    pub range: [f64; 2],
-    /// The value grows as this power of the coordinate.
-    power: f64,
-}
+use crate::inference::{Parameter, Transform};
+use crate::{Interval, Result};
 
 pub struct Parameters {
+    pub each: Vec<Parameter>,
+    /// `s`, or `s1`, `s2` and so on; then `h` and `onset`.
+    pub names: Vec<String>,
+    /// No selection: additive, and since before the cutoff.
+    pub neutral: Vec<f64>,
     pub epochs: usize,
-    pub extras: Vec<Extra>,
-    pub bound: f64,
     dominance: Setting,
     onset: Setting,
 }
 
 impl Parameters {
-    pub fn new(model: &Model, epochs: &[Range<usize>], bound: f64) -> Self {
-        let oldest = &epochs[epochs.len() - 1];
-        let dominance = Extra { name: "h", range: Model::DOMINANCES, power: 1.0 };
-        // Recent onsets are told apart more finely than old ones.
-        let onset = Extra {
-            name: "onset",
-            range: [oldest.start, oldest.end].map(|g| g as f64),
-            power: 2.0,
-        };
-        let extras = [(dominance, model.dominance), (onset, model.onset)];
-        Self {
-            epochs: epochs.len(),
-            extras: extras.iter().filter(|e| e.1 == Setting::Fitted).map(|e| e.0).collect(),
-            bound,
-            dominance: model.dominance,
-            onset: model.onset,
+    pub fn new(model: &Model, epochs: &[Range<usize>], s_max: f64) -> Self {
+        let (count, oldest) = (epochs.len(), &epochs[epochs.len() - 1]);
+        let name = |i: usize| if count > 1 { format!("s{}", i + 1) } else { "s".into() };
+        let mut all: Vec<_> =
+            (0..count).map(|i| (name(i), (Parameter::symmetric(s_max), 0.0))).collect();
+        if model.dominance == Setting::Fitted {
+            let h = Parameter::new(Model::DOMINANCES, Transform::Identity);
+            all.push(("h".into(), (h, Model::DOMINANCE)));
         }
+        if model.onset == Setting::Fitted {
+            // Recent onsets are told apart more finely than old ones.
+            let onset =
+                Parameter::new([oldest.start as f64, oldest.end as f64], Transform::SquareRoot);
+            all.push(("onset".into(), (onset, onset.bounds.upper)));
+        }
+        let (names, (each, neutral)) = all.into_iter().unzip();
+        Self { each, names, neutral, epochs: count, dominance: model.dominance, onset: model.onset }
     }
 
-    pub fn count(&self) -> usize {
-        self.epochs + self.extras.len()
+    pub fn s_max(&self) -> f64 {
+        self.each[0].range.upper
     }
 
-    /// `s`, or `s1`, `s2` and so on; then `h` and `onset`.
-    pub fn names(&self) -> Vec<String> {
-        let s = |i: usize| if self.epochs > 1 { format!("s{}", i + 1) } else { "s".into() };
-        (0..self.epochs).map(s).chain(self.extras.iter().map(|extra| extra.name.into())).collect()
-    }
-
-    /// The place with this `s` throughout, additive and since before the cutoff.
-    pub fn plain(&self, s: f64) -> Vec<f64> {
-        let usual = |extra: &Extra| if extra.name == "h" { 0.0 } else { self.bound };
-        std::iter::repeat_n(s, self.epochs).chain(self.extras.iter().map(usual)).collect()
-    }
-
-    /// Parameter `i`'s value at a coordinate.
-    pub fn value(&self, i: usize, coordinate: f64) -> f64 {
-        i.checked_sub(self.epochs).map_or(coordinate, |extra| {
-            let Extra { range: [low, high], power, .. } = self.extras[extra];
-            let share = (coordinate / self.bound + 1.0) / 2.0;
-            low + (high - low) * share.abs().powf(power).copysign(share)
-        })
-    }
-
-    /// The derivative of [`Parameters::value`].
-    pub fn slope(&self, i: usize, coordinate: f64) -> f64 {
-        let step = 1e-4 * self.bound;
+    /// Parameter `i`'s coordinate at a value, once it is checked. An `s` may lie beyond its bounds.
+    pub fn coordinate(&self, model: &Model, i: usize, value: f64) -> Result<f64> {
+        let (name, range @ Interval { lower, upper }) = (&self.names[i], self.each[i].range);
         match i < self.epochs {
-            true => 1.0,
+            true => model.check_selection("s", value, 1.0)?,
             false => {
-                (self.value(i, coordinate + step) - self.value(i, coordinate - step)) / (2.0 * step)
+                require!(
+                    range.contains(value),
+                    "s",
+                    "{name} must be from {lower} to {upper}, not {value}"
+                )
             }
         }
+        Ok(self.each[i].coordinate(value))
     }
 
-    /// Parameter `i`'s coordinate at a value within its range.
-    pub fn coordinate(&self, i: usize, value: f64) -> Result<f64> {
-        let Some(extra) = i.checked_sub(self.epochs) else { return Ok(value) };
-        let Extra { name, range: [low, high], power } = self.extras[extra];
-        require!(
-            (low..=high).contains(&value),
-            "s",
-            "{name} must be from {low} to {high}, not {value}"
-        );
-        Ok(self.bound * (2.0 * ((value - low) / (high - low)).powf(power.recip()) - 1.0))
+    /// The coordinates of a value for each parameter.
+    pub fn point(&self, model: &Model, values: &[f64]) -> Result<Vec<f64>> {
+        match self.each.len() {
+            count if count == self.epochs => model.check_coefficients(values)?,
+            count => {
+                require!(
+                    values.len() == count,
+                    "s",
+                    "needs a value for each of {}",
+                    self.names.join(", ")
+                )
+            }
+        }
+        values.iter().enumerate().map(|(i, &value)| self.coordinate(model, i, value)).collect()
     }
 
-    /// The place of a point, once the model has checked it.
-    pub fn place(&self, model: &Model, point: &[f64]) -> Result<Vec<f64>> {
-        require!(
-            self.extras.is_empty() || point.len() == self.count(),
-            "s",
-            "needs a value for each of {}",
-            self.names().join(", ")
-        );
-        model.check_coefficients(&point[..point.len() - self.extras.len()])?;
-        point.iter().enumerate().map(|(i, &value)| self.coordinate(i, value)).collect()
-    }
-
-    pub fn forces(&self, place: &[f64]) -> Forces {
+    pub fn history(&self, point: &[f64]) -> SelectionHistory {
         let setting = |setting: Setting, i: usize| match setting {
             Setting::Fixed(value) => value,
-            Setting::Fitted => self.value(i, place[i]),
+            Setting::Fitted => self.each[i].value(point[i]),
         };
-        Forces {
-            s: place[..self.epochs].to_vec(),
+        SelectionHistory {
+            s: point[..self.epochs].to_vec(),
             h: setting(self.dominance, self.epochs),
-            onset: setting(self.onset, self.count() - 1),
+            onset: setting(self.onset, self.each.len() - 1),
         }
     }
 }

@@ -4,106 +4,94 @@
 //! odds of all its predicted frequencies were free to change by one factor. The sum over bins is
 //! referred to chi-squared, which is conservative, since the trajectory has seen the same samples.
 
-use super::chain::Chain;
-use super::emission::log_product;
+use super::chain::{Chain, Process};
+use super::emission::{Observed, log_product};
+use super::likelihood::Likelihood;
 use super::smoother::Filtered;
-use super::{Forces, Locus};
+use super::tuning::{ALLELES, BINS, POOR, RECHECKED};
 use crate::error::require;
 use crate::evidence::seem_opposite;
-use crate::kernel::DEVIATES;
 use crate::inference::chi_squared_log_p;
+use crate::kernel::DEVIATES;
 use crate::{PresentFrequency, Result, Sample};
 
-/// A fit is poor below this p-value.
-pub const POOR: f64 = 0.005;
-/// Long steps misplace samples, so a p-value below this is computed again with every generation.
-const RECHECKED: f64 = 0.05;
-/// The most bins, and the fewest alleles in one for its deviance to be near chi-squared.
-const BINS: usize = 10;
-const ALLELES: usize = 20;
-
-pub(super) struct Prediction {
+pub struct Prediction {
     /// The posterior mean frequency today, and at the old end of each epoch.
     pub frequencies: Vec<f64>,
     /// The natural log of the check's p-value; none without ancient samples.
     pub log_p: Option<f64>,
 }
 
-impl Locus {
-    /// Under these forces and one of the trees.
-    pub(super) fn predict(&self, forces: &Forces, draw: usize) -> Result<Prediction> {
-        let bins = self.bins();
-        let on = |chain: &Chain| -> Result<Prediction> {
-            let (means, timeline) = (self.mean_path(chain, forces, draw)?, &chain.timeline);
-            let at = |age: f64| means[timeline.node_at(age).min(timeline.steps())];
-            let predicted = |sample: &Sample| match (sample.age(), sample.age_sd()) {
-                (0.0, _) => means[0],
-                (age, 0.0) => at(age),
-                (age, sd) => DEVIATES.iter().map(|(z, weight)| weight * at(age + z * sd)).sum(),
-            };
-            let statistic = bins.iter().map(|bin| deviance(bin, predicted)).sum();
-            let epochs = timeline.spans.chunk_by(|a, b| a.epoch == b.epoch);
-            let ends = epochs.map(|spans| means[spans[spans.len() - 1].steps.end]);
-            Ok(Prediction {
-                frequencies: std::iter::once(means[0]).chain(ends).collect(),
-                log_p: (!bins.is_empty()).then(|| chi_squared_log_p(statistic, bins.len())),
-            })
+/// At a point, under one of the trees.
+pub fn predict(likelihood: &Likelihood, point: &[f64], draw: usize) -> Result<Prediction> {
+    let (sum, bins) = (&likelihood.sum, bins(likelihood));
+    let on = |chain: &Chain| -> Result<Prediction> {
+        let process = chain.under(likelihood.parameters.history(point));
+        let (means, timeline) = (mean_path(&process, sum.observed(draw))?, &chain.timeline);
+        let at = |age: f64| means[timeline.node_at(age).min(timeline.steps())];
+        let predicted = |sample: &Sample| match (sample.age(), sample.age_sd()) {
+            (0.0, _) => means[0],
+            (age, 0.0) => at(age),
+            (age, sd) => DEVIATES.iter().map(|(z, weight)| weight * at(age + z * sd)).sum(),
         };
-        let is_below =
-            |prediction: &Prediction, p: f64| prediction.log_p.is_some_and(|log_p| log_p < p.ln());
-        let prediction = match self.sketch.as_ref().map(on).transpose()? {
-            Some(rough) if !is_below(&rough, RECHECKED) => rough,
-            _ => on(&self.exact)?,
-        };
-        if is_below(&prediction, POOR) {
-            same_allele(self.model.frequency, &bins[0])?;
-        }
-        Ok(prediction)
+        let statistic = bins.iter().map(|bin| deviance(bin, predicted)).sum();
+        let epochs = timeline.spans.chunk_by(|a, b| a.epoch == b.epoch);
+        let ends = epochs.map(|spans| means[spans[spans.len() - 1].steps.end]);
+        Ok(Prediction {
+            frequencies: std::iter::once(means[0]).chain(ends).collect(),
+            log_p: (!bins.is_empty()).then(|| chi_squared_log_p(statistic, bins.len())),
+        })
+    };
+    let is_below =
+        |prediction: &Prediction, p: f64| prediction.log_p.is_some_and(|log_p| log_p < p.ln());
+    let prediction = match sum.coarse.as_ref().map(on).transpose()? {
+        Some(rough) if !is_below(&rough, RECHECKED) => rough,
+        _ => on(&sum.exact)?,
+    };
+    if is_below(&prediction, POOR) {
+        same_allele(likelihood.model.frequency, &bins[0])?;
     }
+    Ok(prediction)
+}
 
-    /// The samples that the likelihood uses, youngest first, in bins of about as many alleles.
-    fn bins(&self) -> Vec<Vec<Sample>> {
-        let counts_today = self.model.frequency == PresentFrequency::Unknown;
-        let used = self.evidence.samples.iter().copied().filter(|sample| {
-            sample.is_informative()
-                && sample.age() <= self.cutoff() as f64
-                && (counts_today || sample.age() > 0.0)
-        });
-        let used: Vec<Sample> = used.collect();
-        if used.iter().all(|sample| sample.age() == 0.0) {
-            return Vec::new();
-        }
-        let alleles = |samples: &[Sample]| samples.iter().map(Sample::ploidy).sum::<usize>();
-        let least = (alleles(&used) / BINS).max(ALLELES);
-        let (mut bins, mut held) = (vec![Vec::new()], 0);
-        for contemporaries in used.chunk_by(|a, b| a.age() == b.age()) {
-            if held >= least {
-                bins.push(Vec::new());
-                held = 0;
-            }
-            held += alleles(contemporaries);
-            bins.last_mut().expect("there is a bin").extend(contemporaries);
-        }
-        bins
+/// The samples that the likelihood uses, youngest first, in bins of about as many alleles.
+fn bins(likelihood: &Likelihood) -> Vec<Vec<Sample>> {
+    let counts_today = likelihood.model.frequency == PresentFrequency::Unknown;
+    let used = likelihood.sum.evidence.samples.iter().copied().filter(|sample| {
+        sample.is_informative()
+            && sample.age() <= likelihood.cutoff() as f64
+            && (counts_today || sample.age() > 0.0)
+    });
+    let used: Vec<Sample> = used.collect();
+    if used.iter().all(|sample| sample.age() == 0.0) {
+        return Vec::new();
     }
+    let alleles = |samples: &[Sample]| samples.iter().map(Sample::ploidy).sum::<usize>();
+    let least = (alleles(&used) / BINS).max(ALLELES);
+    let (mut bins, mut held) = (vec![Vec::new()], 0);
+    for contemporaries in used.chunk_by(|a, b| a.age() == b.age()) {
+        if held >= least {
+            bins.push(Vec::new());
+            held = 0;
+        }
+        held += alleles(contemporaries);
+        bins.last_mut().expect("there is a bin").extend(contemporaries);
+    }
+    bins
+}
 
-    /// The posterior mean frequency at each of a chain's nodes.
-    fn mean_path(&self, chain: &Chain, forces: &Forces, draw: usize) -> Result<Vec<f64>> {
-        let (process, mut filtered) = (chain.under(forces.clone()), Filtered::default());
-        process.filter(
-            &chain.emissions_of(self.observed(&self.draws[draw])),
-            None,
-            &mut filtered,
-        )?;
-        process.smooth(&mut filtered);
-        let mean = |node: usize| {
-            let Some(i) = filtered.posteriors.count().checked_sub(node + 1) else { return 0.0 };
-            let posterior = filtered.posteriors.get(i);
-            let states = chain.grid(node).frequencies.iter().enumerate();
-            states.filter_map(|(state, x)| Some(x * posterior.get(state)?)).sum()
-        };
-        Ok((0..=chain.timeline.steps()).map(mean).collect())
-    }
+/// The posterior mean frequency at each of a chain's nodes.
+fn mean_path(process: &Process, observed: Observed) -> Result<Vec<f64>> {
+    let (chain, mut filtered) = (process.chain, Filtered::default());
+    process.filter(&chain.emissions_of(observed), None, &mut filtered)?;
+    process.smooth(&mut filtered);
+    let mean = |node: usize| {
+        let Some(i) = filtered.posteriors.count().checked_sub(node + 1) else { return 0.0 };
+        let posterior = filtered.posteriors.get(i);
+        let states = chain.grid(node).frequencies.iter().enumerate();
+        states.filter_map(|(state, x)| Some(x * posterior.get(state)?)).sum()
+    };
+    Ok((0..=chain.timeline.steps()).map(mean).collect())
 }
 
 /// Twice the log-likelihood that some samples gain at the best shift of their predicted log odds.

@@ -2,7 +2,9 @@
 
 use std::fmt;
 
-use super::{Compared, Epoch, Estimate, Fit, Model, Status};
+use super::compare::Compared;
+use super::fit::{Epoch, Estimate, Fit, Status};
+use super::model::Model;
 use crate::Interval;
 use crate::wording::{ago, course, grouped, p_value, significant};
 

@@ -1,17 +1,13 @@
 //! The posterior of the frequency at every node, for one tree and one `s`.
 
-use super::chain::{Process, Rung};
+use super::chain::{Level, Process};
 use super::emission::Emission;
-use super::message::Reach;
-use crate::kernel::{Scale, Window, Windows};
+use super::message::Pruning;
+use super::tuning::{LEAK, NEGLIGIBLE};
 use crate::inference::log_add;
+use crate::kernel::{Scale, Window, Windows};
 use crate::wright_fisher::Direction;
 use crate::{Error, Result, limits};
-
-/// Loss and fixation are left out where they are less probable than this.
-const NEGLIGIBLE: f64 = 1e-9;
-/// The most of the posterior that may be lost on the way to the present.
-const LEAK: f64 = 2e-4;
 
 /// A forward pass's densities at each node.
 #[derive(Default)]
@@ -23,26 +19,26 @@ pub struct Filtered {
     /// The log of `inner`'s unit, and the logs at loss and fixation.
     pub logs: Vec<(f64, [f64; 2])>,
     pub log_likelihood: f64,
-    pub reach: Reach,
+    pub pruning: Pruning,
     /// What [`Process::smooth`] makes of them.
     pub posteriors: Windows,
 }
 
 impl Process<'_> {
-    /// On the `hint`'s rung, or else on one that is found to be high enough. It reuses `filtered`'s memory.
+    /// At the `hint`'s pruning level, or else on one that is found to be high enough. It reuses `filtered`'s memory.
     pub fn filter(
         &self,
         emissions: &[Emission],
-        hint: Option<Rung>,
+        hint: Option<Level>,
         filtered: &mut Filtered,
     ) -> Result<()> {
-        filtered.reach = self.reach(hint.map_or_else(|| self.forward_rung(emissions), Ok)?);
-        let Filtered { predicted, inner, logs, reach, .. } = filtered;
+        filtered.pruning = self.pruning(hint.map_or_else(|| self.forward_level(emissions), Ok)?);
+        let Filtered { predicted, inner, logs, pruning, .. } = filtered;
         predicted.clear();
         inner.clear();
         logs.clear();
         let mut growth = limits::Growth::default();
-        filtered.log_likelihood = self.forward(emissions, *reach, |message, is_weighed| {
+        filtered.log_likelihood = self.forward(emissions, *pruning, |message, is_weighed| {
             growth.add(size_of_val(message.inner.values()), "the trajectory")?;
             if is_weighed { &mut *inner } else { &mut *predicted }.push(&message.inner);
             logs.extend(is_weighed.then_some((message.log_unit, message.ends)));
@@ -61,18 +57,20 @@ impl Process<'_> {
     /// only states that the posterior holds.
     pub fn smooth(&self, filtered: &mut Filtered) {
         // The backward band may lack a jump that the forward one had by luck, which loses mass.
-        let mut rung = filtered.reach.level();
-        while (self.hand_back(filtered, rung) - 1.0).abs() > LEAK {
-            let Some(higher) = rung.and_then(|rung| self.reach(rung + 1).level()) else { break };
-            rung = Some(higher);
+        let mut level = filtered.pruning.level();
+        while (self.hand_back(filtered, level) - 1.0).abs() > LEAK {
+            let Some(higher) = level.and_then(|level| self.pruning(level + 1).level()) else {
+                break;
+            };
+            level = Some(higher);
         }
     }
 
-    /// Returns the mass that reaches the present.
+    /// Returns the mass that arrives at the present.
     fn hand_back(&self, filtered: &mut Filtered, level: Option<usize>) -> f64 {
         let posteriors = &mut filtered.posteriors;
         posteriors.clear();
-        let scale = filtered.reach.scale();
+        let scale = filtered.pruning.scale();
         let (mut inner, mut ends) = (Window::default(), [0.0; 2]);
         let mut other = Window::default();
         for (node, &(log_unit, filter_ends)) in filtered.logs.iter().enumerate().rev() {

@@ -2,6 +2,7 @@
 
 use std::ops::Range;
 
+use super::tuning::SMALLEST_STEP_SIZE;
 use crate::Sizes;
 
 /// A run of like steps: one size, one epoch.
@@ -31,9 +32,6 @@ pub struct Timeline {
     /// Node `i` emits the evidence with times in `(edges[i - 1], edges[i]]`.
     pub edges: Vec<f64>,
 }
-
-/// A step of several generations still has the drift of at least this many haploids.
-const SMALLEST_STEP_SIZE: f64 = 100.0;
 
 impl Timeline {
     /// Steps of at most `stride` generations. The model itself has a stride of 1.

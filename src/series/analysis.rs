@@ -1,19 +1,13 @@
 //! The whole analysis of a genome.
 
-use super::layer::STATES;
+use super::hmm::STATES;
 use super::likelihood::{Diffusion, Setting};
-use super::track::Layered;
-use super::{Parameter, Region, Track};
+use super::parameters::Parameter;
+use super::regions::Region;
+use super::track::{FittedTrack, Track};
+use super::tuning::{MOVED, SUSPECT, SWEPT_SHARE};
 use crate::Result;
-use crate::inference::Summit;
-
-/// Sweeps drag their neighbours along, which looks like drift in a smaller population. If the calls
-/// hold this share of the loci, the demography is fitted again,
-const SWEPT_SHARE: f64 = 0.05;
-/// without the regions up to this q-value: where sweeps are so common, weak ones are too.
-const SUSPECT: f64 = 0.5;
-/// The genome is analysed again if that moves the log of a size or rate by this much.
-const MOVED: f64 = 0.03;
+use crate::inference::Mode;
 
 #[derive(Clone, Debug)]
 #[non_exhaustive]
@@ -23,7 +17,7 @@ pub struct Analysis {
     pub parameters: Vec<Parameter>,
     /// The logs of the sizes and rates that were fitted.
     pub fitted: Vec<f64>,
-    /// The value of `|s|` in each of the layer's states.
+    /// The value of `|s|` in each of the genome HMM's states.
     pub strengths: [f64; STATES],
     /// What a reader must know, as whole sentences.
     pub notes: Vec<String>,
@@ -45,7 +39,7 @@ impl Analysis {
 type Progress<'a> = &'a mut dyn FnMut(f64) -> Result<()>;
 
 impl Diffusion {
-    /// Fits whatever is not given, every locus, and the layer; then lists the regions.
+    /// Fits whatever is not given, every locus, and the genome HMM; then lists the regions.
     /// `progress` hears how far it has come, from 0 to 1, and can end it with an error.
     pub fn analyse(&self, mut progress: impl FnMut(f64) -> Result<()>) -> Result<Analysis> {
         let is_free = !self.unknowns.free.is_empty();
@@ -59,31 +53,31 @@ impl Diffusion {
         };
 
         let (mut among, mut notes) = (self.order.clone(), self.series.notes.clone());
-        let mut summit = self.fit_demography(&among, &mut |share| report(false, false, share))?;
-        let mut setting = self.setting(self.unknowns.demography(&summit.at))?;
+        let mut mode = self.fit_demography(&among, &mut |share| report(false, false, share))?;
+        let mut setting = self.setting(self.unknowns.demography(&mode.point))?;
         let mut tracks = self.all_tracks(&setting, &mut |share| report(false, true, share))?;
         if let Some(unswept) = self.unswept(&tracks).filter(|_| may_repeat) {
             let again = self.fit_demography(&unswept, &mut |share| report(true, false, share))?;
-            if again.at.iter().zip(&summit.at).any(|(a, b)| (a - b).abs() > MOVED) {
+            if again.point.iter().zip(&mode.point).any(|(a, b)| (a - b).abs() > MOVED) {
                 let swept = among.len() - unswept.len();
                 notes.push(format!(
                     "The demography was fitted without the {swept} loci in likely sweeps."
                 ));
-                setting = self.setting(self.unknowns.demography(&again.at))?;
-                (among, summit) = (unswept, again);
+                setting = self.setting(self.unknowns.demography(&again.point))?;
+                (among, mode) = (unswept, again);
                 tracks.clear();
                 tracks = self.all_tracks(&setting, &mut |share| report(true, true, share))?;
             }
         }
 
-        let mut parameters = self.demography_parameters(&among, &summit, &setting)?;
-        for layered in &tracks {
-            parameters.extend(self.layer_parameters(layered)?);
+        let mut parameters = self.demography_parameters(&among, &mode, &setting)?;
+        for fitted in &tracks {
+            parameters.extend(self.hmm_parameters(fitted)?);
         }
-        notes.extend(self.notes(&summit, &tracks, &parameters));
+        notes.extend(self.notes(&mode, &tracks, &parameters));
         Ok(Analysis {
-            tracks: tracks.into_iter().map(|layered| layered.track).collect(),
-            fitted: summit.at,
+            tracks: tracks.into_iter().map(|fitted| fitted.track).collect(),
+            fitted: mode.point,
             strengths: self.strengths(),
             parameters,
             notes,
@@ -96,27 +90,27 @@ impl Diffusion {
     }
 
     /// Migration couples the populations' chains, so each is updated given the others' paths, twice over.
-    fn all_tracks(&self, setting: &Setting, progress: Progress) -> Result<Vec<Layered>> {
+    fn all_tracks(&self, setting: &Setting, progress: Progress) -> Result<Vec<FittedTrack>> {
         let count = self.tracks().len();
         let turns = count * if count > self.groups.len() { 2 } else { 1 };
         let (mut paths, mut tracks) = (vec![vec![0i8; self.order.len()]; count], Vec::new());
         for turn in 0..turns {
             let mut progress = |share: f64| progress((turn as f64 + share) / turns as f64);
             let is_last = turn + count >= turns;
-            let layered = self.track(setting, turn % count, &paths, is_last, &mut progress)?;
+            let fitted = self.track(setting, turn % count, &paths, is_last, &mut progress)?;
             if turns > count {
-                paths[turn % count] = layered.track.loci.iter().map(|fit| fit.viterbi).collect();
+                paths[turn % count] = fitted.track.loci.iter().map(|fit| fit.viterbi).collect();
             }
-            tracks.extend(is_last.then_some(layered));
+            tracks.extend(is_last.then_some(fitted));
         }
         Ok(tracks)
     }
 
     /// The loci outside likely sweeps, if those are common and enough are left.
-    fn unswept(&self, tracks: &[Layered]) -> Option<Vec<usize>> {
+    fn unswept(&self, tracks: &[FittedTrack]) -> Option<Vec<usize>> {
         let outside = |q_value: f64| {
             let mut is_swept = vec![false; self.order.len()];
-            let regions = tracks.iter().flat_map(|layered| &layered.track.regions);
+            let regions = tracks.iter().flat_map(|fitted| &fitted.track.regions);
             for region in regions.filter(|region| region.q_value <= q_value) {
                 is_swept[region.loci.clone()].fill(true);
             }
@@ -128,12 +122,12 @@ impl Diffusion {
         Some(outside(SUSPECT)).filter(|loci| is_common && self.common(loci, 1).is_some())
     }
 
-    fn notes(&self, summit: &Summit, tracks: &[Layered], parameters: &[Parameter]) -> Vec<String> {
+    fn notes(&self, mode: &Mode, tracks: &[FittedTrack], parameters: &[Parameter]) -> Vec<String> {
         let mut notes = Vec::new();
-        if !summit.converged {
+        if !mode.converged {
             notes.push("The search for the sizes and migration rates did not converge.".into());
         }
-        if tracks.iter().any(|layered| !layered.shows_linkage) {
+        if tracks.iter().any(|fitted| !fitted.shows_linkage) {
             notes.push("So few sampling times show nothing of linkage, so a region's q-value is its lead SNP's adjusted p-value.".into());
         }
         if self.fits_start {

@@ -4,25 +4,21 @@ use std::ops::Range;
 
 use ndarray::{Array2, Axis, s};
 
-use super::emission::{Data, Emission, NARROW, emissions};
+use super::emission::{Data, emissions};
 use super::lanes::{Lanes, Pass};
 use super::space::Space;
-use super::step::{Stepper, Steps};
-use crate::kernel::{self, Block, Cuboid, WIDTH};
+use super::step::Stepper;
+use super::tuning::{HELD_CELLS, MANY, NARROW, SHARE};
+use crate::kernel::{Block, WIDTH};
 use crate::{Result, Runtime, Selection, Series};
-
-/// Loci that one thread takes at a time.
-const SHARE: usize = 8 * WIDTH;
-/// Steps under several selections are held together while their picks are no more than this.
-const HELD_CELLS: usize = 20_000_000;
-/// From so many loci on, one population has a narrow pass first.
-const MANY: usize = 200;
 
 pub struct Chain<'a> {
     pub series: &'a Series,
     pub space: &'a Space,
     pub stepper: Stepper<'a>,
     pub runtime: &'a Runtime,
+    /// Whether many loci may have narrow passes, and curves that are extrapolated.
+    pub takes_shortcuts: bool,
 }
 
 /// The entries of a table that must be computed.
@@ -52,7 +48,8 @@ impl Chain<'_> {
         };
         let needed: Vec<usize> =
             (0..selections.len()).filter(|&i| is_wanted(0..loci.len(), i)).collect();
-        let is_narrow = space.axes.len() == 1 && loci.len() >= MANY;
+        let are_many = self.takes_shortcuts && loci.len() >= MANY;
+        let is_narrow = are_many && space.axes.len() == 1;
         let mut table = Array2::zeros((loci.len(), width));
         for held in needed.chunks((HELD_CELLS / space.shape.cells() / space.times.len()).max(1)) {
             let passes = self.runtime.map(held, |&selection| {
@@ -65,9 +62,8 @@ impl Chain<'_> {
                     deep,
                 })
             })?;
-            let is_curve = matches!(wanted, Wanted::Curve)
-                && held.len() == selections.len()
-                && loci.len() >= MANY;
+            let is_curve =
+                matches!(wanted, Wanted::Curve) && held.len() == selections.len() && are_many;
             let share = |&first: &usize| {
                 let buffers = &mut [0; 2].map(|_| vec![Block::default(); space.shape.cells()]);
                 let mut table = Array2::zeros((SHARE.min(loci.len() - first), width));
@@ -81,7 +77,7 @@ impl Chain<'_> {
                         .filter(|pass| is_wanted(here.clone(), pass.selection))
                         .collect();
                     let (emissions, scales) = emissions(space, self.series, &loci[here]);
-                    Lanes { chain: self, emissions, starts, buffers, rows }
+                    Lanes { space, emissions, starts, buffers, rows }
                         .fill(&passes, is_curve, scales);
                 }
                 Ok(table)
@@ -93,43 +89,5 @@ impl Chain<'_> {
             }
         }
         Ok(table)
-    }
-
-    /// Leaves in the first buffer the likelihood of all the samples, given each cell at the first
-    /// time, and returns the logs by which it is scaled. `visit` sees that of the later samples at each time.
-    pub fn backward(
-        &self,
-        steps: &Steps,
-        emissions: &[Emission],
-        is_deep: bool,
-        buffers: &mut [Vec<Block>; 2],
-        mut visit: impl FnMut(&Cuboid, &[Block]),
-    ) -> [f64; WIDTH] {
-        let (shape, [values, spare]) = (self.space.shape, buffers);
-        let mut cuboid = emissions[emissions.len() - 1].cuboids[usize::from(is_deep)].clone();
-        kernel::fill(shape, &cuboid, values);
-        let (mut total, mut scale, mut logs) = (Block([1.0; WIDTH]), [1.0; WIDTH], [0.0; WIDTH]);
-        for (time, emission) in emissions.iter().enumerate().rev() {
-            for sweep in
-                if time + 1 < emissions.len() { steps.to(time + 1) } else { &[] }.iter().rev()
-            {
-                let live = std::mem::replace(
-                    &mut cuboid[sweep.axis],
-                    emission.cuboids[usize::from(is_deep)][sweep.axis].clone(),
-                );
-                kernel::expect(sweep, shape, values, live, spare, &cuboid);
-                std::mem::swap(values, spare);
-            }
-            visit(&cuboid, values);
-            for lane in 0..WIDTH {
-                // A logarithm is only taken when the product nears the limits of a double.
-                scale[lane] *= total.0[lane];
-                if time == 0 || !(1e-50..1e50).contains(&scale[lane]) {
-                    logs[lane] += std::mem::replace(&mut scale[lane], 1.0).ln();
-                }
-            }
-            total = kernel::observe(shape, &cuboid, &emission.factors, total, values);
-        }
-        logs
     }
 }

@@ -5,22 +5,9 @@
 //! only, the trend. The other directions, the residuals, thus show how the loci are linked.
 
 use super::demography::Demography;
+use super::tuning::{BINS, CLASSES, DISTINCT, DUPLICATE, LIKE_SIZE, NEIGHBOURS, SHORTFALL};
 use crate::wright_fisher::angle;
 use crate::{Result, Runtime, Series};
-
-/// Selection that moves a common allele by fewer standard deviations than this can pass for drift.
-pub const DISTINCT: f64 = 3.5;
-/// A population's samples are pooled into at most so many stretches of time.
-const BINS: usize = 12;
-/// Loci whose residuals have a squared correlation above this are near-duplicates,
-const DUPLICATE: f64 = 0.8;
-/// if their mean squares are within this factor, and they are within so many loci of each other.
-const LIKE_SIZE: f32 = 4.0;
-const NEIGHBOURS: usize = 300;
-/// A distinct locus's score is at most this far below that of its exact test.
-const SHORTFALL: f64 = 1.0;
-/// Loci fall into so many classes by how common they are.
-const CLASSES: usize = 16;
 
 /// Which samplings are pooled, for some populations.
 pub struct Bins {

@@ -2,9 +2,9 @@
 
 use ndarray::Array2;
 
-use super::SeriesModel;
-use super::model::Migration;
+use super::model::{Migration, SeriesModel};
 use crate::error::require;
+use crate::inference::{Parameter, Transform};
 use crate::{Error, Result, Series, Sizes, limits};
 
 #[derive(Clone)]
@@ -38,18 +38,20 @@ pub enum Unknown {
 }
 
 impl Unknown {
-    /// As logs.
-    pub fn bounds(&self, with_migration: bool) -> [f64; 2] {
-        match self {
+    fn parameter(&self, with_migration: bool) -> Parameter {
+        let range = match self {
             Self::Size(_) => [4.0, if with_migration { 1e5 } else { 2e6 }],
             Self::Rate(_) => [1e-5, limits::MIGRATION],
-        }
-        .map(f64::ln)
+        };
+        // A grid that is held during a step serves for an e-fold change.
+        Parameter::new(range, Transform::Log).with_scale(1.0)
     }
 
-    /// The least difference in its log that shows a slope: the chain rounds small sizes.
-    pub fn grain(&self, log: f64) -> f64 {
-        if matches!(self, Self::Size(_)) { (2.0 / log.exp()).ln_1p() } else { 0.0 }
+    /// The finite difference in its log, given the curvature there. It is wide, since the likelihood
+    /// is a little rough, and the chain rounds small sizes.
+    pub fn difference(&self, log: f64, curvature: f64) -> f64 {
+        let rounding = if matches!(self, Self::Size(_)) { (2.0 / log.exp()).ln_1p() } else { 0.0 };
+        (1.5 / curvature.sqrt()).clamp(0.03, 0.4).max(rounding)
     }
 }
 
@@ -163,15 +165,17 @@ impl Unknowns {
         groups
     }
 
+    /// Those of the free unknowns, whose coordinates are their logs.
+    pub fn parameters(&self) -> Vec<Parameter> {
+        let with_migration = self.groups().iter().any(|group| group.len() > 1);
+        self.free.iter().map(|unknown| unknown.parameter(with_migration)).collect()
+    }
+
     /// With the free parameters fixed at these logs.
     pub fn fixed(&self, logs: &[f64]) -> Result<Self> {
-        let with_migration = self.groups().iter().any(|group| group.len() > 1);
-        let is_within = |(unknown, log): (&Unknown, &f64)| {
-            let [low, high] = unknown.bounds(with_migration);
-            (low - 1e-9..=high + 1e-9).contains(log)
-        };
+        let is_within = |(own, &log): (&Parameter, &f64)| (own.clamp(log) - log).abs() <= 1e-9;
         require!(
-            logs.len() == self.free.len() && self.free.iter().zip(logs).all(is_within),
+            logs.len() == self.free.len() && self.parameters().iter().zip(logs).all(is_within),
             "fit",
             "its sizes and rates are not those of these counts; fit it again"
         );
@@ -192,5 +196,28 @@ impl Unknowns {
             }
         }
         demography
+    }
+}
+
+impl SeriesModel {
+    /// For a simulation: the sizes, which must all be given, and the rates, which are 0 unless they are.
+    pub(crate) fn demography(&self, series: &Series) -> Result<Demography> {
+        let mut model = self.clone();
+        let rest = &mut model.migration.rest;
+        require!(
+            !matches!(rest, Migration::Each | Migration::Shared),
+            "migration",
+            "a simulation needs its rates"
+        );
+        if *rest == Migration::Usual {
+            *rest = Migration::Fixed(0.0);
+        }
+        let unknowns = Unknowns::new(series, &model)?;
+        require!(
+            unknowns.free.is_empty(),
+            "n_haploid",
+            "a simulation needs every population's size"
+        );
+        Ok(unknowns.demography(&[]))
     }
 }

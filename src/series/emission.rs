@@ -1,16 +1,11 @@
 //! What eight loci's samples say of the frequencies at each time.
 
 use super::space::{Axis, Space};
+use super::tuning::{EMISSION_DEPTHS, NARROW};
 use crate::evidence::Count;
 use crate::kernel::{self, Block, Cuboid, Shape, WIDTH};
 use crate::wright_fisher::ln_binomial_coefficient;
 use crate::{Sample, Series};
-
-/// Frequencies at which a sample is less likely than `e^-depth` of its best are left out: for a
-/// lone population, and with migration.
-const DEPTHS: [f64; 2] = [250.0, 30.0];
-/// A first, narrow pass in one population leaves out samples and transitions less likely than `e^-this`.
-pub const NARROW: f64 = 27.0;
 
 /// One locus's data, or data that it might have had.
 #[derive(Clone, Copy)]
@@ -45,7 +40,7 @@ pub fn emissions(space: &Space, series: &Series, loci: &[Data]) -> (Vec<Emission
             });
             let (top, live) = kernel::exponentiate(
                 &mut logs[part.clone()],
-                DEPTHS[usize::from(space.axes.len() > 1)],
+                EMISSION_DEPTHS[usize::from(space.axes.len() > 1)],
             );
             let (live, least) = (part.start + live.start..part.start + live.end, (-NARROW).exp());
             let is_likely =
@@ -95,7 +90,7 @@ fn add_sampling(
             let (mut reads, mut mixed) = (vec![Block::default(); pool_logs.len()], logs.to_vec());
             kernel::add_counts(pool_logs, derived, ancestral, &mut reads);
             let ((top, _), shape) =
-                (kernel::exponentiate(&mut reads, DEPTHS[0]), Shape([logs.len(), 1, 1]));
+                (kernel::exponentiate(&mut reads, EMISSION_DEPTHS[0]), Shape([logs.len(), 1, 1]));
             kernel::expect(draws, shape, &reads, 0..reads.len(), &mut mixed, &shape.whole());
             for (log, mixed) in logs.iter_mut().zip(mixed) {
                 (0..WIDTH).for_each(|lane| log.0[lane] += top.0[lane] + mixed.0[lane].ln());

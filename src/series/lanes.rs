@@ -4,15 +4,11 @@ use std::ops::Range;
 
 use ndarray::ArrayViewMut2;
 
-use super::chain::Chain;
-use super::emission::{Emission, NARROW};
+use super::emission::Emission;
+use super::space::Space;
 use super::step::Steps;
-use crate::kernel::{self, Block, WIDTH};
-
-/// A narrow pass is right for certain unless the data fit this much worse than they could.
-const SURE: f64 = NARROW - 6.0;
-/// A log-likelihood this far below its locus's best needs no more than to stay far below.
-const REMOTE: f64 = 12.0;
+use super::tuning::{REMOTE, SURE};
+use crate::kernel::{self, Block, Cuboid, WIDTH};
 
 /// The steps under one of the table's selections.
 pub struct Pass<'a> {
@@ -25,7 +21,7 @@ pub struct Pass<'a> {
 
 /// Eight loci, on their way through the selections.
 pub struct Lanes<'a> {
-    pub chain: &'a Chain<'a>,
+    pub space: &'a Space,
     pub emissions: Vec<Emission>,
     pub starts: &'a [Vec<f64>],
     pub buffers: &'a mut [Vec<Block>; 2],
@@ -42,7 +38,7 @@ impl Lanes<'_> {
         };
         let mut computed = passes;
         match is_curve {
-            true => computed = &passes[self.walk(first)],
+            true => computed = &passes[self.outward(first)],
             false => (0..passes.len()).for_each(|k| first(&mut self, k)),
         }
         let best = self.best(computed.iter().map(|pass| pass.selection));
@@ -64,9 +60,8 @@ impl Lanes<'_> {
     }
 
     fn compute(&mut self, selection: usize, steps: &Steps, is_deep: bool) {
-        let logs = self.chain.backward(steps, &self.emissions, is_deep, self.buffers, |_, _| {});
-        let (shape, cuboid) =
-            (self.chain.space.shape, &self.emissions[0].cuboids[usize::from(is_deep)]);
+        let logs = backward(self.space, steps, &self.emissions, is_deep, self.buffers, |_, _| {});
+        let (shape, cuboid) = (self.space.shape, &self.emissions[0].cuboids[usize::from(is_deep)]);
         for (column, start) in columns(selection, self.starts).zip(self.starts) {
             let total = kernel::average(shape, cuboid, start, &self.buffers[0]);
             for (lane, log) in self.rows.column_mut(column).iter_mut().enumerate() {
@@ -87,37 +82,74 @@ impl Lanes<'_> {
         best
     }
 
-    /// Computes a curve outward from its middle, and returns the selections that it reached.
-    fn walk(&mut self, compute: impl Fn(&mut Self, usize)) -> Range<usize> {
-        let (count, mut reached) =
+    /// Computes a curve outward from its middle, and returns the selections that it computed.
+    fn outward(&mut self, compute: impl Fn(&mut Self, usize)) -> Range<usize> {
+        let (count, mut computed) =
             (self.rows.ncols(), self.rows.ncols() / 2 - 1..self.rows.ncols() / 2 + 2);
-        reached.clone().for_each(|i| compute(self, i));
+        computed.clone().for_each(|i| compute(self, i));
         loop {
-            // A side is done when its last point is remote, and the one before it is past the peak.
-            let best = self.best(reached.clone());
+            // A side is done when its last point is remote, and the one before it is past the mode.
+            let best = self.best(computed.clone());
             let is_open = |last: usize, before: usize| {
                 let mut rows = self.rows.rows().into_iter().zip(best);
                 rows.any(|(row, best)| row[last] > best - REMOTE || row[before] >= best)
             };
-            let next = match (reached.start, reached.end) {
+            let next = match (computed.start, computed.end) {
                 (_, end) if end < count && is_open(end - 1, end - 2) => end,
                 (start, _) if start > 0 && is_open(start, start + 1) => start - 1,
                 _ => break,
             };
             compute(self, next);
-            reached = reached.start.min(next)..reached.end.max(next + 1);
+            computed = computed.start.min(next)..computed.end.max(next + 1);
         }
         for mut row in self.rows.rows_mut() {
-            (reached.end..count)
+            (computed.end..count)
                 .for_each(|i| row[i] = row[i - 1] + (row[i - 1] - row[i - 2]).min(0.0));
-            (0..reached.start)
+            (0..computed.start)
                 .rev()
                 .for_each(|i| row[i] = row[i + 1] + (row[i + 1] - row[i + 2]).min(0.0));
         }
-        reached
+        computed
     }
 }
 
 fn columns(selection: usize, starts: &[Vec<f64>]) -> Range<usize> {
     selection * starts.len()..(selection + 1) * starts.len()
+}
+
+/// Leaves in the first buffer the likelihood of all the samples, given each cell at the first
+/// time, and returns the logs by which it is scaled. `visit` sees that of the later samples at each time.
+pub fn backward(
+    space: &Space,
+    steps: &Steps,
+    emissions: &[Emission],
+    is_deep: bool,
+    buffers: &mut [Vec<Block>; 2],
+    mut visit: impl FnMut(&Cuboid, &[Block]),
+) -> [f64; WIDTH] {
+    let (shape, [values, spare]) = (space.shape, buffers);
+    let mut cuboid = emissions[emissions.len() - 1].cuboids[usize::from(is_deep)].clone();
+    kernel::fill(shape, &cuboid, values);
+    let (mut total, mut scale, mut logs) = (Block([1.0; WIDTH]), [1.0; WIDTH], [0.0; WIDTH]);
+    for (time, emission) in emissions.iter().enumerate().rev() {
+        for sweep in if time + 1 < emissions.len() { steps.to(time + 1) } else { &[] }.iter().rev()
+        {
+            let live = std::mem::replace(
+                &mut cuboid[sweep.axis],
+                emission.cuboids[usize::from(is_deep)][sweep.axis].clone(),
+            );
+            kernel::expect(sweep, shape, values, live, spare, &cuboid);
+            std::mem::swap(values, spare);
+        }
+        visit(&cuboid, values);
+        for lane in 0..WIDTH {
+            // A logarithm is only taken when the product nears the limits of a double.
+            scale[lane] *= total.0[lane];
+            if time == 0 || !(1e-50..1e50).contains(&scale[lane]) {
+                logs[lane] += std::mem::replace(&mut scale[lane], 1.0).ln();
+            }
+        }
+        total = kernel::observe(shape, &cuboid, &emission.factors, total, values);
+    }
+    logs
 }

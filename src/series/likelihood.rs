@@ -4,25 +4,18 @@ use std::collections::HashMap;
 
 use ndarray::{Array2, Axis};
 
-use super::SeriesModel;
 use super::chain::{Chain, Wanted};
 use super::demography::{Demography, Unknown, Unknowns};
 use super::emission::Data;
-use super::model::{Sharing, StartChoice};
+use super::model::{SeriesModel, Sharing, StartChoice};
 use super::space::{Resolution, Space};
 use super::start::Start;
 use super::step::Stepper;
+use super::tuning::{GENOME, MIGRATION_LOCI, START_LOCI};
 use crate::error::require;
 use crate::evidence::Count;
 use crate::wright_fisher::angle;
-use crate::{Error, Result, Runtime, Selection, Series, limits};
-
-/// With fewer loci than this, the start is uniform unless it is asked to be fitted.
-const GENOME: usize = 100;
-/// Fewer loci than this cannot tell drift from migration.
-const MIGRATION_LOCI: usize = 20;
-/// The start is fitted to about so many loci.
-const START_LOCI: usize = 3000;
+use crate::{Accuracy, Error, Result, Runtime, Selection, Series, limits};
 
 /// Count time series with their model, both checked.
 pub struct Diffusion {
@@ -129,6 +122,31 @@ impl Diffusion {
             .to_vec())
     }
 
+    pub(super) fn everyone(&self) -> Vec<usize> {
+        (0..self.series.populations.len()).collect()
+    }
+
+    /// The sets of populations that share a selection coefficient.
+    pub(super) fn tracks(&self) -> Vec<Vec<usize>> {
+        self.everyone()
+            .chunks(if self.model.selection == Sharing::Own { 1 } else { usize::MAX })
+            .map(Vec::from)
+            .collect()
+    }
+
+    /// `others`, with `selection` in these populations.
+    pub(super) fn within(
+        others: &[Selection],
+        populations: &[usize],
+        selection: Selection,
+    ) -> Vec<Selection> {
+        others
+            .iter()
+            .enumerate()
+            .map(|(p, &other)| if populations.contains(&p) { selection } else { other })
+            .collect()
+    }
+
     pub(super) fn given_setting(&self, locus: usize) -> Result<Setting> {
         require!(
             locus < self.series.loci().len(),
@@ -221,6 +239,7 @@ impl Diffusion {
             space,
             stepper: Stepper::new(space, demography, self.model.mutation, &self.runtime)?,
             runtime: &self.runtime,
+            takes_shortcuts: self.model.accuracy == Accuracy::Default,
         })
     }
 
@@ -256,8 +275,8 @@ impl Diffusion {
 
     /// Under neutrality, with each population taken alone.
     fn fit_start(&self, demography: &Demography) -> Result<Start> {
-        let (series, reach, isolated) =
-            (&self.series, Start::reach(&self.series), demography.isolated());
+        let (series, extent, isolated) =
+            (&self.series, Start::extent(&self.series), demography.isolated());
         let (mut likelihoods, mut varying) = (Vec::new(), Vec::new());
         for population in 0..series.populations.len() {
             let varies_here = |&locus: &usize| {
@@ -287,7 +306,7 @@ impl Diffusion {
                 &batch.data(series),
                 &[neutral],
                 Wanted::All,
-                &Start::components(&space, 0, reach),
+                &Start::components(&space, 0, extent),
             )?;
             likelihoods.push(table.select(Axis(0), &batch.own));
             varying.push(batch.varying(&table));
@@ -298,7 +317,7 @@ impl Diffusion {
         };
         Ok(Start::fit(
             series,
-            reach,
+            extent,
             &stacked(&likelihoods),
             self.conditioned.then(|| stacked(&varying)).as_ref(),
         ))
@@ -342,7 +361,7 @@ impl Batch {
             loci.iter().filter(|_| conditioned).map(&mut constant_rows).collect();
 
         let mut rows: Vec<_> = numbers.into_iter().collect();
-        rows.sort_by_cached_key(|((counts, _), number)| (likeness(series, counts), *number));
+        rows.sort_by_cached_key(|((counts, _), number)| (morton_key(series, counts), *number));
         let mut place = vec![0; rows.len()];
         rows.iter().enumerate().for_each(|(i, row)| place[row.1] = i);
         Self {
@@ -383,7 +402,7 @@ impl Batch {
 }
 
 /// A key that is close for loci whose frequencies are, early and late in each population: their bits, interleaved.
-fn likeness(series: &Series, counts: &[Count]) -> u64 {
+fn morton_key(series: &Series, counts: &[Count]) -> u64 {
     let (mut sums, middle) = ([[0.5, 1.0]; 6], series.span().iter().sum::<i64>() / 2);
     for (count, sampling) in counts.iter().zip(&series.samplings) {
         let sum =

@@ -1,27 +1,21 @@
 //! A demography's likelihood, with each locus's selection summed out.
 //!
-//! Loci are taken one by one here. Along the layer, neutral loci that drift together would pass for
+//! Loci are taken one by one here. In the genome HMM, neutral loci that drift together would pass for
 //! selected, and the rest would suggest too large a population.
 
 use ndarray::Array2;
 
 use super::chain::Wanted;
-use super::contrasts::{Bins, Contrasts, DISTINCT};
-use super::layer::{self, Emissions, Layer, STATES, States};
+use super::contrasts::{Bins, Contrasts};
+use super::hmm::{self, Emissions, GenomeHmm, STATES, States};
 use super::likelihood::{Diffusion, Setting};
-use crate::inference::log_sum;
-use crate::{Result, Selection};
-
-/// A prior of so many neutral loci.
-const NEUTRAL_PRIOR: f64 = 2.0;
-/// A locus's term this far below its largest, as a log, hardly moves its likelihood.
-const NEGLIGIBLE: f64 = 5.0;
-/// So many neighbours share their mean weight. Loci that are soon lost, or that jump in a bottleneck,
-/// look alike without being linked, and weights of their own would hide that drift.
-const RUN: usize = 64;
+use super::tuning::{DISTINCT, NEGLIGIBLE, NEUTRAL_PRIOR, RUN};
+use crate::inference::{LogLikelihood, Parameter, argmax, log_sum};
+use crate::{Accuracy, Result, Runtime, Selection};
 
 pub struct Mixture<'a> {
     diffusion: &'a Diffusion,
+    parameters: Vec<Parameter>,
     loci: Vec<usize>,
     conditioned: bool,
     weights: Vec<f64>,
@@ -48,36 +42,43 @@ impl<'a> Mixture<'a> {
             diffusion.conditioned && common.is_none(),
             common.unwrap_or_else(|| diffusion.thinned(count)),
         );
-        let layer = Layer::new(loci.iter().map(|&locus| &series.loci()[locus]), model);
+        let hmm = GenomeHmm::new(loci.iter().map(|&locus| &series.loci()[locus]), model);
         let contrasts = Contrasts::new(
             series,
             &loci,
             &Bins::new(series, &everyone),
             &diffusion.unknowns.demography(logs),
         );
-        let own = contrasts.weights(|locus| layer.continues(locus), &diffusion.runtime)?;
+        let own = contrasts.weights(|locus| hmm.continues(locus), &diffusion.runtime)?;
         let indices: Vec<usize> = (0..loci.len()).collect();
         let shared = |run: &[usize]| {
             vec![run.iter().map(|&i| own[i]).sum::<f64>() / run.len() as f64; run.len()]
         };
-        let chromosomes = indices.chunk_by(|_, &next| layer.continues(next));
+        let chromosomes = indices.chunk_by(|_, &next| hmm.continues(next));
         let weights = chromosomes.flat_map(|loci| loci.chunks(RUN)).flat_map(shared).collect();
 
         // Weaker selection would take the place of drift.
         let mut sets = diffusion.tracks();
-        let strengths = layer::strengths(
+        let strengths = hmm::strengths(
             DISTINCT * (sets.len() as f64).sqrt() / contrasts.sensitivity(),
             model.bound(),
         );
         sets.extend((sets.len() > 1).then_some(everyone));
         let neutral = vec![model.selection(0.0); series.populations.len()];
-        let selected = layer::selections(&strengths, model.dominance)
+        let selected = hmm::selections(&strengths, model.dominance)
             .flat_map(|selection| sets.iter().map(move |set| (selection, set)));
         let selections = [neutral.clone()]
             .into_iter()
             .chain(selected.map(|(selection, set)| Diffusion::within(&neutral, set, selection)))
             .collect();
-        Ok(Self { diffusion, loci, conditioned, weights, selections })
+        Ok(Self {
+            diffusion,
+            parameters: diffusion.unknowns.parameters(),
+            loci,
+            conditioned,
+            weights,
+            selections,
+        })
     }
 
     /// The likelihood of demographies near that of `setting`.
@@ -90,11 +91,15 @@ impl<'a> Mixture<'a> {
         let priors: Vec<f64> = (0..self.selections.len())
             .map(|i| (shares[i.div_ceil(each)] / if i > 0 { each as f64 } else { 1.0 }).ln())
             .collect();
+        let is_reference = self.diffusion.model.accuracy == Accuracy::Reference;
         let (mut matters, mut likeliest) = (Array2::default(centre.dim()), Vec::new());
         for (row, mut matters) in centre.rows().into_iter().zip(matters.rows_mut()) {
             let logs: Vec<f64> = row.iter().zip(&priors).map(|(log, prior)| log + prior).collect();
-            let best = (0..logs.len()).max_by(|&a, &b| logs[a].total_cmp(&logs[b])).unwrap_or(0);
-            matters.iter_mut().zip(&logs).for_each(|(m, log)| *m = *log > logs[best] - NEGLIGIBLE);
+            let best = argmax(&logs);
+            matters
+                .iter_mut()
+                .zip(&logs)
+                .for_each(|(m, log)| *m = is_reference || *log > logs[best] - NEGLIGIBLE);
             likeliest.push(best);
         }
         Ok(Near { mixture: self, setting, centre, matters, likeliest, shares })
@@ -140,9 +145,17 @@ pub struct Near<'a> {
     shares: States,
 }
 
-impl Near<'_> {
+impl LogLikelihood for Near<'_> {
+    fn parameters(&self) -> &[Parameter] {
+        &self.mixture.parameters
+    }
+
+    fn runtime(&self) -> &Runtime {
+        &self.mixture.diffusion.runtime
+    }
+
     /// At these logs of the free parameters, with the states' shares maximised.
-    pub fn height(&self, logs: &[f64]) -> Result<f64> {
+    fn at(&self, logs: &[f64]) -> Result<f64> {
         let Mixture { diffusion, loci, selections, .. } = self.mixture;
         let setting =
             Setting { demography: diffusion.unknowns.demography(logs), ..self.setting.clone() };

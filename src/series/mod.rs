@@ -1,7 +1,7 @@
 //! Hidden diffusion: selection and demography from allele-count time series across a genome.
 //!
 //! From the bottom up: `space`, `step` and `chain` give each locus's likelihood forward in time;
-//! `start`, `likelihood` and `curve` make fits of it; `layer` joins loci along the genome;
+//! `start`, `likelihood`, `curve` and `estimate` make fits of it; `hmm` joins loci along the genome;
 //! `mixture` and `parameters` fit sizes and migration; `contrasts` and `regions` make calibrated calls;
 //! `track` runs those along the genome, and `analysis` runs it all.
 
@@ -11,8 +11,9 @@ mod contrasts;
 mod curve;
 mod demography;
 mod emission;
+mod estimate;
+mod hmm;
 mod lanes;
-mod layer;
 mod likelihood;
 mod mixture;
 mod model;
@@ -24,10 +25,11 @@ mod start;
 mod step;
 mod track;
 mod trajectory;
+mod tuning;
 
 pub use analysis::Analysis;
-pub use curve::Estimate;
 pub(crate) use demography::Demography;
+pub use estimate::Estimate;
 pub use likelihood::Diffusion;
 pub use model::SeriesModel;
 pub(crate) use model::{Migration, MigrationRates, PopulationSizes, Sharing, StartChoice};

@@ -1,8 +1,7 @@
 //! The settings of an analysis.
 
-use super::demography::{Demography, Unknowns};
 use crate::error::require;
-use crate::{Accuracy, Result, Selection, Series, Sizes, limits};
+use crate::{Accuracy, Result, Selection, Sizes, limits};
 
 #[derive(Clone, Debug)]
 pub struct SeriesModel {
@@ -131,27 +130,6 @@ impl SeriesModel {
             "is for sizes that are fitted, but they are given"
         );
         Ok(())
-    }
-
-    /// For a simulation: the sizes, which must all be given, and the rates, which are 0 unless they are.
-    pub(crate) fn demography(&self, series: &Series) -> Result<Demography> {
-        let mut model = self.clone();
-        let rest = &mut model.migration.rest;
-        require!(
-            !matches!(rest, Migration::Each | Migration::Shared),
-            "migration",
-            "a simulation needs its rates"
-        );
-        if *rest == Migration::Usual {
-            *rest = Migration::Fixed(0.0);
-        }
-        let unknowns = Unknowns::new(series, &model)?;
-        require!(
-            unknowns.free.is_empty(),
-            "n_haploid",
-            "a simulation needs every population's size"
-        );
-        Ok(unknowns.demography(&[]))
     }
 
     pub(super) fn selection(&self, s: f64) -> Selection {

@@ -1,20 +1,16 @@
 //! Fitting the sizes and migration rates jointly with selection, and the uncertainty of them all.
 
-use ndarray::{Array1, Array2};
+use ndarray::Array1;
 
 use super::contrasts::Bins;
 use super::demography::Unknown;
-use super::layer;
+use super::hmm;
 use super::likelihood::{Diffusion, Setting};
 use super::mixture::Mixture;
-use super::track::Layered;
-use crate::inference::{self, Curve, Summit, Target};
+use super::track::FittedTrack;
+use super::tuning::{GENOME, LOCI, MOVES, NEWTON_STEPS};
+use crate::inference::{self, Curve, Function, LogLikelihood, Mode};
 use crate::{Interval, Result};
-
-/// The loci that a demography is fitted to, at most: for one population, two and three together.
-const LOCI: [usize; 3] = [10_000, 5000, 2000];
-/// A chain moves so many times between draws, for each of its parameters.
-const MOVES: usize = 3;
 
 #[derive(Clone, Debug)]
 #[non_exhaustive]
@@ -49,14 +45,6 @@ impl Parameter {
 }
 
 impl Diffusion {
-    fn demography_bounds(&self) -> Vec<[f64; 2]> {
-        self.unknowns
-            .free
-            .iter()
-            .map(|unknown| unknown.bounds(self.groups.len() < self.series.populations.len()))
-            .collect()
-    }
-
     fn demography_loci(&self) -> usize {
         LOCI[self.groups.iter().map(Vec::len).max().unwrap_or(1) - 1].min(self.order.len())
     }
@@ -66,46 +54,39 @@ impl Diffusion {
         &self,
         among: &[usize],
         progress: &mut dyn FnMut(f64) -> Result<()>,
-    ) -> Result<Summit> {
-        let (bounds, count) = (self.demography_bounds(), self.demography_loci());
-        let guess = |(unknown, bounds): (&Unknown, &[f64; 2])| match unknown {
+    ) -> Result<Mode> {
+        let (free, count) = (&self.unknowns.free, self.demography_loci());
+        let guess = |(unknown, own): (&Unknown, inference::Parameter)| match unknown {
             Unknown::Size(populations) => Bins::new(&self.series, populations)
                 .rough_size(&self.series, &self.thinned(5000))
                 .ln()
-                .min(bounds[1] - 1.0),
+                .min(own.bounds.upper - own.scale),
             Unknown::Rate(_) => 0.01f64.ln(),
         };
-        let at: Vec<f64> = self.unknowns.free.iter().zip(&bounds).map(guess).collect();
-        let mut summit = Summit {
-            information: Array2::eye(at.len()) * 25.0,
-            converged: at.is_empty(),
-            at,
-            height: 0.0,
-        };
-        let stages = [(count / 6, 0.0..0.4), (count, 0.4..1.0)];
-        for (loci, mut done) in stages
-            .into_iter()
-            .filter(|stage| !bounds.is_empty() && (stage.0 >= 100 || stage.0 == count))
+        let mut mode =
+            Mode::start(free.iter().zip(self.unknowns.parameters()).map(guess).collect(), 25.0);
+        let stages = [(count / 6, 0.0..0.4), (count, 0.4..1.0)].into_iter();
+        for (loci, mut done) in
+            stages.filter(|stage| !free.is_empty() && (stage.0 >= GENOME || stage.0 == count))
         {
-            let (mixture, progress) = (
-                &Mixture::new(self, among, loci, &summit.at)?,
-                &std::cell::RefCell::new((&mut *progress, &mut done)),
-            );
-            let around = |centre: &[f64]| {
-                let near = mixture.near(self.setting(self.unknowns.demography(centre))?)?;
-                Ok(move |logs: &[f64]| {
+            let mixture = Mixture::new(self, among, loci, &mode.point)?;
+            for _ in 0..NEWTON_STEPS {
+                let near = mixture.near(self.setting(self.unknowns.demography(&mode.point))?)?;
+                let difference =
+                    |i: usize| free[i].difference(mode.point[i], mode.information[[i, i]]);
+                let differences: Vec<f64> = (0..free.len()).map(difference).collect();
+                mode = inference::newton_iteration(&near, &mode.point, &differences, || {
                     // The number of steps is not known, so each point covers a share of what is left.
-                    let (report, done) = &mut *progress.borrow_mut();
-                    done.start += (done.end - done.start) / (logs.len() + 2).pow(2) as f64;
-                    report(done.start)?;
-                    near.height(logs)
-                })
-            };
-            let grain = |i: usize, log: f64| self.unknowns.free[i].grain(log);
-            inference::refine(&mut summit, &bounds, 12, grain, around)?;
-            summit.information *= count as f64 / loci as f64;
+                    done.start += (done.end - done.start) / (free.len() + 2).pow(2) as f64;
+                    progress(done.start)
+                })?;
+                if mode.converged {
+                    break;
+                }
+            }
+            mode.information *= count as f64 / loci as f64;
         }
-        Ok(summit)
+        Ok(mode)
     }
 
     /// Every size and rate, with draws if they are asked for. Their likelihood is approximated by
@@ -113,36 +94,32 @@ impl Diffusion {
     pub(super) fn demography_parameters(
         &self,
         among: &[usize],
-        summit: &Summit,
+        mode: &Mode,
         setting: &Setting,
     ) -> Result<Vec<Parameter>> {
-        let (bounds, mut nodes, mut heights) = (self.demography_bounds(), Vec::new(), Vec::new());
-        if let ([centre], [[low, high]], true) = (&summit.at[..], &bounds[..], self.model.draws > 0)
-        {
-            let reach = 5.0 / summit.information[[0, 0]].sqrt();
-            let (low, high, mixture) = (
-                low.max(centre - reach),
-                high.min(centre + reach),
-                Mixture::new(self, among, self.demography_loci(), &summit.at)?,
-            );
-            nodes = (0..=10).map(|i| low + (high - low) * f64::from(i) / 10.0).collect();
+        let (free, mut nodes, mut values) = (self.unknowns.parameters(), Vec::new(), Vec::new());
+        if let ([centre], [own], true) = (&mode.point[..], &free[..], self.model.draws > 0) {
+            let [lower, upper] =
+                [-5.0, 5.0].map(|z| own.clamp(centre + z / mode.information[[0, 0]].sqrt()));
+            let mixture = Mixture::new(self, among, self.demography_loci(), &mode.point)?;
+            nodes = (0..=10).map(|i| Interval { lower, upper }.at(f64::from(i) / 10.0)).collect();
             let setting = Setting {
-                resolutions: self.setting(self.unknowns.demography(&[high]))?.resolutions,
+                resolutions: self.setting(self.unknowns.demography(&[upper]))?.resolutions,
                 ..setting.clone()
             };
             let near = mixture.near(setting)?;
-            heights = nodes.iter().map(|&log| near.height(&[log])).collect::<Result<_>>()?;
+            values = nodes.iter().map(|&log| near.at(&[log])).collect::<Result<_>>()?;
         }
-        let definite = inference::definite(&summit.information);
+        let definite = inference::definite(&mode.information);
         let log_density = |logs: &[f64]| {
-            let offset = Array1::from(logs.to_vec()) - Array1::from(summit.at.clone());
+            let offset = Array1::from(logs.to_vec()) - Array1::from(mode.point.clone());
             Ok(match (nodes.first(), nodes.last()) {
                 (Some(low), Some(high)) if !(low..=high).contains(&&logs[0]) => f64::MIN,
-                (Some(_), _) => Curve { nodes: &nodes, heights: &heights }.at(logs[0]),
+                (Some(_), _) => Curve { nodes: &nodes, values: &values }.at(logs[0]),
                 _ => -offset.dot(&definite.dot(&offset)) / 2.0,
             })
         };
-        let fitted = self.summarise(summit, &bounds, &log_density, 10)?;
+        let fitted = self.summarise(&Function::new(&free, &self.runtime, log_density), mode, 10)?;
 
         let (names, demography) = (&self.series.populations, &setting.demography);
         let parameter = |name: String, value: f64, is_this: &dyn Fn(&Unknown) -> bool| match self
@@ -177,18 +154,15 @@ impl Diffusion {
         Ok(sizes.chain(rates).collect())
     }
 
-    /// `kappa`, `mu` and `nu`. Draws come from the layer's own likelihood.
-    pub(super) fn layer_parameters(&self, layered: &Layered) -> Result<Vec<Parameter>> {
-        let Layered { track, layer, emissions, summit, .. } = layered;
+    /// `kappa`, `mu` and `nu`. Draws come from the genome HMM's own likelihood.
+    pub(super) fn hmm_parameters(&self, track: &FittedTrack) -> Result<Vec<Parameter>> {
+        let FittedTrack { track, hmm, emissions, mode, .. } = track;
         let suffix =
             track.population.map_or(String::new(), |p| format!("[{}]", self.series.populations[p]));
-        let log_density = |logs: &[f64]| {
-            self.runtime.check().map(|()| layer.linkage(logs).log_likelihood(emissions))
-        };
-        let fitted = self.summarise(summit, &layer.bounds(), &log_density, 1)?;
+        let fitted = self.summarise(&hmm.likelihood(emissions, &self.runtime), mode, 1)?;
         let parameter = |i: usize| {
-            let name = format!("{}{suffix}", layer::NAMES[i]);
-            let free = layer
+            let name = format!("{}{suffix}", hmm::NAMES[i]);
+            let free = hmm
                 .free
                 .iter()
                 .position(|&free| free == i)
@@ -198,45 +172,38 @@ impl Diffusion {
         Ok((0..3).filter_map(parameter).collect())
     }
 
-    /// Unnamed parameters, from a summit in their logs. A cheap density can afford more `effort`.
+    /// Unnamed parameters, from a mode in their logs. A cheap density can afford more `effort`.
     fn summarise(
         &self,
-        summit: &Summit,
-        bounds: &[[f64; 2]],
-        log_density: &(dyn Fn(&[f64]) -> Result<f64> + Sync),
+        f: &dyn LogLikelihood,
+        mode: &Mode,
         effort: usize,
     ) -> Result<Vec<Parameter>> {
-        let covariance = inference::covariance(&summit.information, 1e-3);
-        let errors: Vec<f64> = (0..bounds.len())
-            .map(|i| covariance[[i, i]].map_or(f64::INFINITY, f64::sqrt))
-            .collect();
+        let (free, draws) = (f.parameters(), self.model.draws);
+        let covariance = inference::covariance(free, &mode.information);
+        let errors = covariance.diag().mapv(|variance| variance.map_or(f64::INFINITY, f64::sqrt));
         let spread: Vec<f64> = errors.iter().map(|se| se.min(1.0)).collect();
-        let target = Target { log_density, bounds, mode: &summit.at, spread: &spread };
-        let seeds: Vec<u64> = (0..self.model.chains as u64)
-            .filter(|_| self.model.draws > 0 && !bounds.is_empty())
-            .collect();
-        crate::limits::afford(64 * self.model.draws * seeds.len() * bounds.len(), "so many draws")?;
+        let seeds: Vec<u64> =
+            (0..self.model.chains as u64).filter(|_| draws > 0 && !free.is_empty()).collect();
+        crate::limits::afford(64 * draws * seeds.len() * free.len(), "so many draws")?;
         let chains = self.runtime.map(&seeds, |chain| {
-            target.sample(
-                self.model.draws,
-                effort * MOVES * bounds.len(),
-                self.model.seed ^ chain << 32,
-            )
+            let (thinning, seed) = (effort * MOVES * free.len(), self.model.seed ^ chain << 32);
+            inference::sample(f, (&mode.point, &spread), draws, thinning, seed)
         })?;
         let parameter = |i: usize| {
             let draws =
                 chains.iter().map(|chain| chain.column(i).mapv(f64::exp).to_vec()).collect();
             let mut parameter =
-                Parameter { draws, ..Parameter::given(String::new(), summit.at[i].exp()) };
+                Parameter { draws, ..Parameter::given(String::new(), mode.point[i].exp()) };
             let end = |z: f64, probability: f64| {
-                parameter.posterior_quantile(probability).unwrap_or(
-                    (summit.at[i] + z * errors[i]).clamp(bounds[i][0], bounds[i][1]).exp(),
-                )
+                parameter
+                    .posterior_quantile(probability)
+                    .unwrap_or(free[i].clamp(mode.point[i] + z * errors[i]).exp())
             };
             parameter.interval =
                 Some(Interval { lower: end(-1.96, 0.025), upper: end(1.96, 0.975) });
             parameter
         };
-        Ok((0..bounds.len()).map(parameter).collect())
+        Ok((0..free.len()).map(parameter).collect())
     }
 }

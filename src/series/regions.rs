@@ -4,29 +4,12 @@ use std::ops::Range;
 
 use rand::{RngExt, SeedableRng};
 
-use super::contrasts::{Contrasts, DISTINCT};
-use super::layer::{Layer, Linkage, STATES, States};
+use super::contrasts::Contrasts;
+use super::hmm::{GenomeHmm, Linkage, STATES, States};
+use super::tuning::{
+    ALONE, BATCH, CANDIDATE, DISTINCT, ENOUGH, GAP, KEPT, NULL_GENOMES, NULL_LOCI, PEAK, RENEWAL,
+};
 use crate::{Result, Runtime, kernel};
-
-/// A region is a run of loci whose log odds of selection are this far above the prior's.
-const CANDIDATE: f64 = 1.0;
-/// A locus's own log-likelihood ratio, less this, can stand in for those odds. A fast sweep makes so
-/// many near-duplicates that their weights would hide it.
-const ALONE: f64 = 3.0;
-/// A region's peak counts in full above this. Below it, where drift has many such peaks, it counts less.
-const PEAK: f64 = 20.0;
-/// Runs with at most so many loci between them are one region, since near-duplicates lie scattered.
-const GAP: usize = 100;
-/// Neutral genomes are drawn in batches, until so many of their regions decide where the calls end,
-const BATCH: u64 = 8;
-const ENOUGH: f64 = 100.0;
-/// or until they hold about so many loci, within these numbers of them.
-const NULL_LOCI: usize = 8_000_000;
-const NULL_GENOMES: [usize; 2] = [60, 400];
-/// Every so many loci, the vector behind a neutral genome's scores keeps this correlation with itself.
-/// At 0.98 the drawn genomes have more strong regions than msprime's neutral ones, and at 0.8 fewer.
-const RENEWAL: usize = 16;
-const KEPT: f32 = 0.96;
 
 /// A stretch of a chromosome with evidence of selection.
 #[derive(Clone, Debug)]
@@ -47,7 +30,7 @@ impl Region {
 }
 
 pub struct Scorer<'a> {
-    layer: &'a Layer,
+    hmm: &'a GenomeHmm,
     linkage: &'a Linkage<'a>,
     contrasts: &'a Contrasts,
     weights: &'a [f64],
@@ -58,7 +41,7 @@ pub struct Scorer<'a> {
     usual: f64,
 }
 
-/// What the layer makes of each locus.
+/// What the genome HMM makes of each locus.
 struct Signals {
     /// Its log Bayes factor, and the locus's own log-likelihood ratio.
     peaks: Vec<[f64; 2]>,
@@ -69,14 +52,14 @@ struct Signals {
 
 impl<'a> Scorer<'a> {
     pub fn new(
-        layer: &'a Layer,
+        hmm: &'a GenomeHmm,
         linkage: &'a Linkage<'a>,
         contrasts: &'a Contrasts,
         weights: &'a [f64],
         strengths: &'a States,
     ) -> Self {
         let scorer = Self {
-            layer,
+            hmm,
             linkage,
             contrasts,
             weights,
@@ -149,7 +132,7 @@ impl<'a> Scorer<'a> {
         let (mut rng, mut normal) =
             (rand_pcg::Pcg64::seed_from_u64(seed), vec![0.0f32; self.contrasts.width]);
         let score = |locus: usize| {
-            let kept: f32 = if self.layer.continues(locus) { KEPT } else { 0.0 };
+            let kept: f32 = if self.hmm.continues(locus) { KEPT } else { 0.0 };
             if kept == 0.0 || locus % RENEWAL == 0 {
                 normal.iter_mut().for_each(|z| {
                     *z = kept * *z
@@ -201,7 +184,7 @@ impl<'a> Scorer<'a> {
         let Signals { peaks, breadths } = self.signals(scores);
         let (mut regions, mut chromosome) = (Vec::<Region>::new(), 0);
         for (locus, [together, alone]) in peaks.into_iter().enumerate() {
-            if !self.layer.continues(locus) {
+            if !self.hmm.continues(locus) {
                 chromosome = locus;
             }
             let together = together.max(alone - ALONE);

@@ -2,12 +2,13 @@
 
 use std::collections::BTreeMap;
 
-use super::{Analysis, Diffusion, Region, Track};
+use super::analysis::Analysis;
+use super::likelihood::Diffusion;
+use super::regions::Region;
+use super::track::Track;
+use super::tuning::POOLED;
 use crate::Status;
 use crate::wording::{SHOWN, course, p_value, significant};
-
-/// The fewest alleles behind a frequency that the summary states.
-const POOLED: f64 = 20.0;
 
 impl Diffusion {
     pub fn summary(&self, analysis: &Analysis) -> String {

@@ -4,6 +4,7 @@ use std::collections::HashMap;
 use std::sync::Arc;
 
 use super::demography::Demography;
+use super::tuning::STEP_SIZES;
 use crate::kernel::{Rows, Shape, Sweep};
 use crate::wright_fisher::{Grid, Run, ln_binomial_coefficient};
 use crate::{Error, Result, Series, limits};
@@ -49,10 +50,6 @@ pub struct Resolution {
     stride: i64,
     precisions: Vec<f64>,
 }
-
-/// With migration, steps lengthen until each has the drift of about this many haploids in a
-/// generation: for two populations, and for three.
-const STEP_SIZES: [f64; 2] = [250.0, 25.0];
 
 impl Resolution {
     /// `extra` are further generations at which the chain stops.

@@ -3,21 +3,19 @@
 use ndarray::Array2;
 
 use super::space::Space;
+use super::tuning::KERNELS;
 use crate::Series;
 use crate::inference::normalise;
 use crate::wright_fisher::angle;
-
-/// The fitted distribution is a mixture of so many bumps, evenly spaced in `logit x`.
-const BUMPS: usize = 15;
 
 #[derive(Clone)]
 pub enum Start {
     Uniform,
     Fixed(f64),
     Fitted {
-        /// The `logit x` of the last bump.
-        reach: f64,
-        /// Of the bumps, then of loss and fixation.
+        /// The `logit x` of the last kernel.
+        extent: f64,
+        /// Of the kernels, then of loss and fixation.
         weights: Vec<f64>,
         /// The variance of populations' starts about their mean, as a share of that between loci,
         /// and the latter, in `2 asin(sqrt(x))`.
@@ -72,8 +70,8 @@ impl Start {
         match self {
             Self::Uniform => grid.widths.clone(),
             Self::Fixed(_) => grid.widths.iter().map(|_| 0.0).chain([1.0]).collect(),
-            Self::Fitted { reach, weights, .. } => {
-                let components = Self::components(space, axis, *reach);
+            Self::Fitted { extent, weights, .. } => {
+                let components = Self::components(space, axis, *extent);
                 (0..grid.widths.len())
                     .map(|i| {
                         components
@@ -87,22 +85,23 @@ impl Start {
         }
     }
 
-    /// The outer bumps lie where an allele is seen about once in all the samples.
-    pub fn reach(series: &Series) -> f64 {
+    /// The outer kernels lie where an allele is seen about once in all the samples.
+    pub fn extent(series: &Series) -> f64 {
         (0..series.loci().len().min(1000))
             .map(|locus| series.totals(locus)[1])
             .fold(20.0, f64::max)
             .ln()
     }
 
-    /// The bumps, then loss and fixation, each as probabilities on the grid. The outer bumps run on to the ends.
-    pub fn components(space: &Space, axis: usize, reach: f64) -> Vec<Vec<f64>> {
-        let (grid, spacing) = (&space.axes[axis].grid, 2.0 * reach / (BUMPS - 1) as f64);
-        let bump = |i: usize| {
+    /// The kernels, then loss and fixation, each as probabilities on the grid. The outer kernels run on to the ends.
+    pub fn components(space: &Space, axis: usize, extent: f64) -> Vec<Vec<f64>> {
+        let (grid, spacing) = (&space.axes[axis].grid, 2.0 * extent / (KERNELS - 1) as f64);
+        let kernel = |i: usize| {
             let log_weight = |(&x, width): (&f64, &f64)| match x > 0.0 && x < 1.0 {
                 true => {
                     (width / (x * (1.0 - x))).ln()
-                        - (((x / (1.0 - x)).ln().clamp(-reach, reach) + reach) / spacing - i as f64)
+                        - (((x / (1.0 - x)).ln().clamp(-extent, extent) + extent) / spacing
+                            - i as f64)
                             .powi(2)
                 }
                 false => f64::NEG_INFINITY,
@@ -114,26 +113,26 @@ impl Start {
         let ends = grid
             .ends()
             .map(|end| (0..grid.widths.len()).map(|state| f64::from(state == end)).collect());
-        (0..BUMPS).map(bump).chain(ends).collect()
+        (0..KERNELS).map(kernel).chain(ends).collect()
     }
 
     /// Expectation-maximisation, from each locus's log-likelihood under each component. If loci were
     /// chosen for varying, `varying` is each one's chance of that under each component.
     pub fn fit(
         series: &Series,
-        reach: f64,
+        extent: f64,
         log_likelihoods: &Array2<f64>,
         varying: Option<&Array2<f64>>,
     ) -> Self {
         let likelihoods: Vec<Vec<f64>> =
             log_likelihoods.rows().into_iter().map(|row| normalise(&row.to_vec())).collect();
         let mut weights: Vec<f64> =
-            (0..BUMPS + 2).map(|i| f64::from(i < BUMPS || varying.is_none())).collect();
+            (0..KERNELS + 2).map(|i| f64::from(i < KERNELS || varying.is_none())).collect();
         for _ in 0..100 {
-            // One locus's worth of prior keeps every bump in play.
+            // One locus's worth of prior keeps every kernel in play.
             let total: f64 = weights.iter().sum();
             let mut seen: Vec<f64> =
-                weights.iter().map(|&weight| f64::from(weight > 0.0) / BUMPS as f64).collect();
+                weights.iter().map(|&weight| f64::from(weight > 0.0) / KERNELS as f64).collect();
             let mut expected = vec![total.recip(); weights.len()];
             for (locus, likelihoods) in likelihoods.iter().enumerate() {
                 let chance = |i: usize| varying.map_or(1.0, |varying| varying[[locus, i]]);
@@ -155,7 +154,7 @@ impl Start {
             }
             weights = seen.iter().zip(expected).map(|(seen, expected)| seen / expected).collect();
         }
-        Self::Fitted { reach, weights, spread: spread(series) }
+        Self::Fitted { extent, weights, spread: spread(series) }
     }
 }
 

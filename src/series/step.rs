@@ -8,14 +8,10 @@ use std::sync::Arc;
 
 use super::demography::Demography;
 use super::space::Space;
+use super::tuning::{STARTS_PER_CELL, TRANSITION_DEPTHS};
 use crate::kernel::{Rows, Sweep};
 use crate::wright_fisher::{Drift, Run};
 use crate::{Result, Runtime, Selection};
-
-/// Transitions less likely than `e^-depth` are left out: for a lone population, and with migration.
-const DEPTHS: [f64; 2] = [150.0, 30.0];
-/// With migration, drift is tabulated from this many starts in each cell of the grid.
-const STARTS_PER_CELL: usize = 48;
 
 pub struct Stepper<'a> {
     space: &'a Space,
@@ -143,7 +139,7 @@ impl<'a> Stepper<'a> {
         mean: &(dyn Fn(f64) -> f64 + Sync),
     ) -> Result<Rows> {
         let (depth, axis) =
-            (DEPTHS[usize::from(self.space.axes.len() > 1)], &self.space.axes[axis]);
+            (TRANSITION_DEPTHS[usize::from(self.space.axes.len() > 1)], &self.space.axes[axis]);
         Drift { grid: &axis.grid, precision: axis.precision, mean, depth, runtime: self.runtime }
             .rows(starts, runs)
     }

@@ -1,23 +1,16 @@
-//! Selection along the genome, given the demography: each locus alone, the layer, and the regions.
+//! Selection along the genome, given the demography: each locus alone, the genome HMM, and the regions.
 
 use std::collections::BTreeMap;
 
-use ndarray::{Array2, s};
-
-use super::chain::Wanted;
 use super::contrasts::{Bins, Contrasts};
-use super::curve::{self, Estimate};
-use super::layer::{self, Emissions, Layer, STATES, States};
+use super::curve::Conditional;
+use super::estimate::Estimate;
+use super::hmm::{self, Emissions, GenomeHmm, STATES, States};
 use super::likelihood::{Diffusion, Setting};
-use super::model::Sharing;
 use super::regions::{Region, Scorer};
-use crate::inference::{Curve, Summit};
-use crate::{Result, Selection, limits};
-
-/// Loci whose likelihoods are held at once.
-const CHUNK: usize = 20_000;
-/// The layer's weakest `|s|`, times the generations that the samples span.
-const WEAKEST: f64 = 0.8;
+use super::tuning::{CHUNK, WEAKEST};
+use crate::inference::Mode;
+use crate::{Result, Selection};
 
 /// Selection along the genome, in one population or in all.
 #[derive(Clone, Debug)]
@@ -38,22 +31,31 @@ pub struct LocusFit {
     /// None if the locus does not vary.
     pub estimate: Option<Estimate>,
     pub log_lik_neutral: f64,
-    /// How many loci it counts as in the layer: one over its number of near-duplicates.
+    /// How many loci it counts as in the genome HMM: one over its number of near-duplicates.
     pub weight: f64,
-    /// Of the layer's states.
+    /// Of the genome HMM's states.
     pub posterior: [f32; STATES],
     /// Its state on the likeliest path, signed by the allele that is then favoured.
     pub viterbi: i8,
 }
 
-/// A track, with the layer that was fitted to it.
-pub(super) struct Layered {
+/// A track, with the genome HMM that was fitted to it.
+pub(super) struct FittedTrack {
     pub track: Track,
-    pub layer: Layer,
+    pub hmm: GenomeHmm,
     pub emissions: Emissions,
-    pub summit: Summit,
+    pub mode: Mode,
     /// Whether there are sampling times enough to calibrate by.
     pub shows_linkage: bool,
+}
+
+/// What one locus says by itself.
+#[derive(Clone, Default)]
+struct Alone {
+    estimate: Option<Estimate>,
+    /// Its log-likelihood under neutrality, and under [`hmm::selections`].
+    neutral: f64,
+    selected: Vec<f64>,
 }
 
 impl Diffusion {
@@ -65,29 +67,26 @@ impl Diffusion {
         paths: &[Vec<i8>],
         with_regions: bool,
         progress: &mut dyn FnMut(f64) -> Result<()>,
-    ) -> Result<Layered> {
+    ) -> Result<FittedTrack> {
         let (series, tracks, strengths) = (&self.series, self.tracks(), self.strengths());
-        let layer = Layer::new(self.order.iter().map(|&locus| &series.loci()[locus]), &self.model);
+        let hmm =
+            GenomeHmm::new(self.order.iter().map(|&locus| &series.loci()[locus]), &self.model);
         let bins = Bins::new(series, &tracks[track]);
         let mut contrasts = Contrasts::new(series, &self.order, &bins, &setting.demography);
-        let weights = contrasts.weights(|locus| layer.continues(locus), &self.runtime)?;
+        let weights = contrasts.weights(|locus| hmm.continues(locus), &self.runtime)?;
         let (mut emissions, mut loci, mut signs) =
             (Emissions::default(), Vec::with_capacity(weights.len()), Vec::<[i8; STATES]>::new());
-        let nodes = self.nodes();
         for (start, chunk) in (0..).step_by(CHUNK).zip(self.order.chunks(CHUNK)) {
             progress(0.7 * start as f64 / self.order.len() as f64)?;
             let paths: Vec<&[i8]> = paths.iter().map(|path| &path[start..]).collect();
-            let rows = self.curves(setting, track, chunk, &paths, &nodes)?;
-            let wider = self.wider_estimates(setting, track, chunk, &paths, &rows)?;
-            for (&locus, row) in chunk.iter().zip(rows) {
-                let (curve, selected) = row.split_at(nodes.len());
-                let (varies, neutral) = (series.is_variable(locus), curve[nodes.len() / 2]);
+            for (&locus, alone) in chunk.iter().zip(self.each_alone(setting, track, chunk, &paths)?)
+            {
+                let (Alone { estimate, neutral, selected }, varies) =
+                    (alone, series.is_variable(locus));
                 let weight = if varies || !self.conditioned { weights[loci.len()] } else { 0.0 };
-                emissions.push(neutral, selected, weight);
+                emissions.push(neutral, &selected, weight);
                 let is_against = |state: usize| selected[2 * state - 1] > selected[2 * state - 2];
                 signs.push(std::array::from_fn(|i| if i > 0 && is_against(i) { -1 } else { 1 }));
-                let within = || Estimate::new(&nodes, curve, &series.observed(locus));
-                let estimate = varies.then(|| wider.get(&locus).copied().unwrap_or_else(within));
                 contrasts.raise(loci.len(), estimate.map_or(0.0, |estimate| estimate.score()));
                 loci.push(LocusFit {
                     locus,
@@ -100,8 +99,8 @@ impl Diffusion {
             }
         }
         progress(0.7)?;
-        let summit = layer.fit(&emissions, &self.runtime)?;
-        let linkage = layer.linkage(&summit.at);
+        let mode = hmm.fit(&emissions, &self.runtime)?;
+        let linkage = hmm.linkage(&mode.point);
         for ((locus, posterior), (state, signs)) in loci
             .iter_mut()
             .zip(linkage.posteriors(&emissions.rows))
@@ -112,40 +111,12 @@ impl Diffusion {
         }
 
         progress(0.8)?;
-        let scorer = Scorer::new(&layer, &linkage, &contrasts, &weights, &strengths);
+        let scorer = Scorer::new(&hmm, &linkage, &contrasts, &weights, &strengths);
         let shows_linkage = contrasts.freedom() >= 2;
         let regions =
             if with_regions { self.regions(&scorer, &loci, shows_linkage)? } else { Vec::new() };
         let track = Track { population: (tracks.len() > 1).then_some(track), loci, regions };
-        Ok(Layered { track, layer, emissions, summit, shows_linkage })
-    }
-
-    /// By locus, the estimates of those whose `rows` are clearly rising at a bound that was not given.
-    fn wider_estimates(
-        &self,
-        setting: &Setting,
-        track: usize,
-        loci: &[usize],
-        paths: &[&[i8]],
-        rows: &[Vec<f64>],
-    ) -> Result<BTreeMap<usize, Estimate>> {
-        let (nodes, Some(wider)) = (self.nodes(), self.wider_nodes()) else {
-            return Ok(BTreeMap::new());
-        };
-        let is_rising = |&i: &usize| curve::is_rising(&nodes, &rows[i][..nodes.len()]);
-        let rising: Vec<usize> = (0..loci.len()).filter(is_rising).collect();
-        let paths: Vec<Vec<i8>> =
-            paths.iter().map(|path| rising.iter().map(|&i| path[i]).collect()).collect();
-        let paths: Vec<&[i8]> = paths.iter().map(Vec::as_slice).collect();
-        let loci: Vec<usize> = rising.iter().map(|&i| loci[i]).collect();
-        let estimate = |(&locus, row): (&usize, Vec<f64>)| {
-            (locus, Estimate::new(&wider, &row[..wider.len()], &self.series.observed(locus)))
-        };
-        Ok(loci
-            .iter()
-            .zip(self.curves(setting, track, &loci, &paths, &wider)?)
-            .map(estimate)
-            .collect())
+        Ok(FittedTrack { track, hmm, emissions, mode, shows_linkage })
     }
 
     fn regions(
@@ -177,93 +148,46 @@ impl Diffusion {
         Ok(regions)
     }
 
-    /// Each locus's log-likelihoods at the nodes and then in the layer's states, with this track's
-    /// selection varied and the others' held to their `paths`.
-    fn curves(
+    /// With this track's selection varied, and the others' held to their `paths`.
+    fn each_alone(
         &self,
         setting: &Setting,
         track: usize,
         loci: &[usize],
         paths: &[&[i8]],
-        nodes: &[f64],
-    ) -> Result<Vec<Vec<f64>>> {
-        let (tracks, strengths) = (self.tracks(), self.strengths());
-        let states: Vec<Selection> = layer::selections(&strengths, self.model.dominance).collect();
-        let interpolation = Array2::from_shape_fn((nodes.len(), states.len()), |(node, state)| {
-            let heights: Vec<f64> = (0..nodes.len()).map(|i| f64::from(i == node)).collect();
-            Curve { nodes, heights: &heights }.at(states[state].s)
-        });
+    ) -> Result<Vec<Alone>> {
+        let (varied, strengths) = (&self.tracks()[track], self.strengths());
+        let states: Vec<Selection> = hmm::selections(&strengths, self.model.dominance).collect();
         let mut alike: BTreeMap<Vec<i8>, Vec<usize>> = BTreeMap::new();
         for i in 0..loci.len() {
             let state = |other: usize| if other == track { 0 } else { paths[other][i] };
             alike.entry((0..paths.len()).map(state).collect()).or_default().push(i);
         }
-        let mut rows = vec![Vec::new(); loci.len()];
+        let mut rows = vec![Alone::default(); loci.len()];
         for (path, members) in alike {
-            let mut others = vec![self.model.selection(0.0); self.series.populations.len()];
+            let mut held = vec![self.model.selection(0.0); self.series.populations.len()];
             for (other, &state) in path.iter().enumerate().filter(|other| *other.1 != 0) {
-                others[other] =
+                held[other] =
                     states[2 * usize::from(state.unsigned_abs()) - 2 + usize::from(state < 0)];
             }
             let loci: Vec<usize> = members.iter().map(|&i| loci[i]).collect();
-            let table = |own: &mut dyn Iterator<Item = Selection>, wanted: Wanted| {
-                let selections: Vec<_> =
-                    own.map(|own| Self::within(&others, &tracks[track], own)).collect();
-                self.partial_table(setting, &loci, &selections, wanted)
-            };
-            let curves = table(&mut nodes.iter().map(|&s| self.model.selection(s)), Wanted::Curve)?;
-            // The states lie on the curve, unless favouring the other allele changes the dominance.
-            let off = (self.model.dominance != 0.5)
-                .then(|| table(&mut states.iter().copied().skip(1).step_by(2), Wanted::All))
-                .transpose()?;
-            let mut selected = curves.dot(&interpolation);
-            off.inspect(|off| selected.slice_mut(s![.., 1..;2]).assign(off));
-            for (row, &i) in members.iter().enumerate() {
-                rows[i] = curves.row(row).iter().chain(selected.row(row)).copied().collect();
+            let conditional = Conditional { diffusion: self, setting, varied, held };
+            let curves = conditional.curves(&loci)?;
+            let selected = conditional.at(&loci, &curves, &states)?;
+            for (row, (&i, &locus)) in members.iter().zip(&loci).enumerate() {
+                let estimate = || conditional.estimate(locus, curves.get(row));
+                rows[i] = Alone {
+                    estimate: self.series.is_variable(locus).then(estimate).transpose()?,
+                    neutral: curves.neutral(row),
+                    selected: selected.row(row).to_vec(),
+                };
             }
         }
         Ok(rows)
     }
 
-    pub(super) fn everyone(&self) -> Vec<usize> {
-        (0..self.series.populations.len()).collect()
-    }
-
-    /// The sets of populations that share a selection coefficient.
-    pub(super) fn tracks(&self) -> Vec<Vec<usize>> {
-        self.everyone()
-            .chunks(if self.model.selection == Sharing::Own { 1 } else { usize::MAX })
-            .map(Vec::from)
-            .collect()
-    }
-
-    /// `others`, with `selection` in these populations.
-    pub(super) fn within(
-        others: &[Selection],
-        populations: &[usize],
-        selection: Selection,
-    ) -> Vec<Selection> {
-        others
-            .iter()
-            .enumerate()
-            .map(|(p, &other)| if populations.contains(&p) { selection } else { other })
-            .collect()
-    }
-
-    pub(super) fn nodes(&self) -> Vec<f64> {
-        curve::nodes(self.model.bound(), (self.series.span()[1] - self.series.span()[0]) as f64)
-    }
-
-    /// Those out to the limit on `|s|`, unless the bound was given.
-    pub(super) fn wider_nodes(&self) -> Option<Vec<f64>> {
-        let (most, [first, last]) = (limits::SELECTION, self.series.span());
-        let is_defined = [most, -most].iter().all(|&s| self.model.check_selection("s", s).is_ok());
-        (self.model.s_max.is_none() && is_defined)
-            .then(|| curve::nodes(most, (last - first) as f64))
-    }
-
     pub(super) fn strengths(&self) -> States {
-        layer::strengths(
+        hmm::strengths(
             WEAKEST / (self.series.span()[1] - self.series.span()[0]) as f64,
             self.model.bound(),
         )

@@ -1,16 +1,14 @@
 //! One locus's posterior frequencies through time.
 
-use super::curve::is_rising;
+use super::curve::Conditional;
 use super::emission::{Data, emissions};
+use super::lanes::backward;
 use super::likelihood::{Diffusion, Setting};
 use super::space::{Resolution, Space};
+use super::tuning::{POINTS, TIMES};
+use crate::inference::normalise;
 use crate::kernel::{Block, Cuboid, Scale, Window};
-use crate::inference::{Curve, normalise};
-use crate::{Interval, Posterior, Result, Selection};
-
-/// A lone population's trajectory has about so many points, and is averaged over so many values of `s`.
-const TIMES: i64 = 100;
-const POINTS: usize = 11;
+use crate::{Accuracy, Interval, Posterior, Result, Selection};
 
 #[derive(Clone, Debug)]
 #[non_exhaustive]
@@ -96,27 +94,20 @@ impl Diffusion {
         let (mut best, mut likely) =
             (vec![self.model.selection(0.0); self.series.populations.len()], Vec::new());
         for turn in (0..if tracks.len() > 1 { 3 * tracks.len() } else { 1 }).rev() {
-            let track = &tracks[turn % tracks.len()];
-            let varied = |s: f64| Self::within(&best, track, self.model.selection(s));
-            let heights_at = |nodes: &[f64]| -> Result<Vec<f64>> {
-                let selections: Vec<_> = nodes.iter().copied().map(varied).collect();
-                Ok(self.table(setting, &[locus], &selections)?.row(0).to_vec())
+            let varied = &tracks[turn % tracks.len()];
+            let conditional = Conditional { diffusion: self, setting, varied, held: best };
+            let curves = conditional.curves(&[locus])?;
+            let (curve, (s, top, _)) = (curves.get(0), curves.get(0).maximum());
+            let points: Vec<f64> = curve.interval(0.9995, s, top).midpoints(POINTS).collect();
+            let selections: Vec<_> = points.iter().map(|&s| conditional.with(s)).collect();
+            let logs = match self.model.accuracy {
+                Accuracy::Default => points.iter().map(|&s| curve.at(s)).collect(),
+                Accuracy::Reference => self.table(setting, &[locus], &selections)?.row(0).to_vec(),
             };
-            let mut nodes = self.nodes();
-            let mut heights = heights_at(&nodes)?;
-            if let Some(wider) = self.wider_nodes().filter(|_| is_rising(&nodes, &heights)) {
-                (heights, nodes) = (heights_at(&wider)?, wider);
-            }
-            let curve = Curve { nodes: &nodes, heights: &heights };
-            let (s, top, _) = curve.peak();
-            let Interval { lower, upper } = curve.above(top - 6.0, s);
-            let points: Vec<f64> = (0..POINTS)
-                .map(|i| lower + (upper - lower) * (i as f64 + 0.5) / POINTS as f64)
-                .collect();
-            let shares = normalise(&points.iter().map(|&s| curve.at(s)).collect::<Vec<_>>());
-            likely
-                .extend(points.into_iter().map(varied).zip(shares).filter(|_| turn < tracks.len()));
-            best = varied(s);
+            likely.extend(
+                selections.into_iter().zip(normalise(&logs)).filter(|_| turn < tracks.len()),
+            );
+            best = conditional.with(s);
         }
         Ok(likely)
     }
@@ -146,7 +137,8 @@ impl Diffusion {
                     .collect(),
             )
         };
-        chain.backward(
+        backward(
+            space,
             &steps,
             &emissions,
             true,

@@ -27,11 +27,11 @@ impl Locus {
         let (mut done, mut larger) = (0, 0);
         while done < simulations && larger < ENOUGH {
             let batch: Vec<usize> = (done..simulations.min(done + BATCH)).collect();
-            for log_lr in self.runtime.map(&batch, |&i| null.log_lr(&mut Rng::stream(seed, i)))? {
+            for log_lr in self.runtime().map(&batch, |&i| null.log_lr(&mut Rng::stream(seed, i)))? {
                 done += usize::from(larger < ENOUGH);
                 larger += usize::from(larger < ENOUGH && log_lr > fit.log_lr - 1e-3);
             }
-            self.runtime.report(done as f64 / simulations as f64);
+            self.runtime().report(done as f64 / simulations as f64);
         }
         // The real data count among the neutral ones, unless simulation stopped early.
         let own = usize::from(larger < ENOUGH);
@@ -80,7 +80,7 @@ impl<'a> Null<'a> {
 
     fn log_lr(&self, rng: &mut Rng) -> Result<f64> {
         for _ in 0..ATTEMPTS {
-            self.locus.runtime.check()?;
+            self.locus.runtime().check()?;
             // The real data passed the same checks.
             match self.draw(rng) {
                 Ok(locus) if !locus.is_monomorphic() => return locus.log_lr(),
@@ -121,7 +121,7 @@ impl<'a> Null<'a> {
                 sample.with_likelihoods_of(self.calls[sample.ploidy() - 1].draw(copies, rng)?),
             );
         }
-        Locus::new(model, evidence, &self.locus.runtime.serial())
+        Locus::new(model, evidence, &self.locus.runtime().serial())
     }
 }
 

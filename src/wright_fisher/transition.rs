@@ -71,7 +71,7 @@ impl Transition {
             return kernel::log_multiply(input.0, output.0, vector, product);
         };
         let band = bands[direction as usize]
-            .get_or_init(|| Band::new(reach(input, output, *depth), input.0));
+            .get_or_init(|| Band::new(support(input, output, *depth), input.0));
         kernel::multiply(band, input.0, output.0, vector, product);
     }
 }
@@ -80,9 +80,9 @@ impl Transition {
 type Side<'a> = (&'a Axis, &'a [f64]);
 
 /// For each block of outputs, the inputs with an entry above `e^-depth`.
-fn reach((input, x): Side, (output, y): Side, depth: f64) -> impl Iterator<Item = Range<usize>> {
+fn support((input, x): Side, (output, y): Side, depth: f64) -> impl Iterator<Item = Range<usize>> {
     let (slopes, offsets) = (Block::flat(&input.slope), Block::flat(&input.offset));
-    let mut reach = 0..0;
+    let mut support = 0..0;
     (0..y.len()).step_by(WIDTH).map(move |first| {
         let last = y.len().min(first + WIDTH) - 1;
         let ends = [output.at(first), output.at(last)];
@@ -91,13 +91,13 @@ fn reach((input, x): Side, (output, y): Side, depth: f64) -> impl Iterator<Item 
                 any | (slopes[i] * slope + offsets[i] + offset > -depth)
             })
         };
-        while reach.start < x.len() && x[reach.start] < y[first] && !is_likely(reach.start) {
-            reach.start += 1;
+        while support.start < x.len() && x[support.start] < y[first] && !is_likely(support.start) {
+            support.start += 1;
         }
-        while reach.end < x.len() && (x[reach.end] <= y[last] || is_likely(reach.end)) {
-            reach.end += 1;
+        while support.end < x.len() && (x[support.end] <= y[last] || is_likely(support.end)) {
+            support.end += 1;
         }
-        reach.clone()
+        support.clone()
     })
 }
 

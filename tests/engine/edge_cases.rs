@@ -105,6 +105,20 @@ fn a_distant_second_path() {
     }
 }
 
+/// The oldest samples favour a common allele, and the youngest favour a rare one by far more. Homozygotes
+/// between them rule out a compromise, so two backward passes would agree on the worse of the two paths.
+#[test]
+fn an_unknown_present_frequency_has_its_pruning_checked() {
+    let mut evidence = counts(&[(1.0, 1, 1)]);
+    let doubtful = (-1f64).exp();
+    evidence.samples.extend([Sample::new(2.0, &[1.0, doubtful]).unwrap(); 90]);
+    evidence.samples.extend([Sample::new(5.0, &[1.0, 0.0, 1.0]).unwrap(); 400]);
+    evidence.samples.extend([Sample::new(8.0, &[doubtful, 1.0]).unwrap(); 45]);
+    let model = model(1000.0, "", 8.0);
+    let found = locus(&model, &evidence).unwrap().log_likelihood(&[0.02]).unwrap();
+    assert_close(found, twin::log_likelihood(&model, &evidence, &[0.02]), 0.02);
+}
+
 /// Long steps see only the two samples' sum.
 #[test]
 fn neighbouring_generations_that_conflict() {

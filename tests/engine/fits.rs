@@ -10,27 +10,27 @@ fn steps(bound: f64, count: i32) -> impl Iterator<Item = f64> {
     (-count..=count).map(move |i| bound * (f64::from(i) / f64::from(count)))
 }
 
-/// The highest of `height` on a grid, then on a finer one around that.
-fn brute_maximum(bound: f64, height: impl Fn(f64) -> f64) -> f64 {
+/// The highest of `value` on a grid, then on a finer one around that.
+fn brute_maximum(bound: f64, value: impl Fn(f64) -> f64) -> f64 {
     let best = |points: Vec<f64>| {
-        points.into_iter().map(|s| (height(s), s)).max_by(|a, b| a.0.total_cmp(&b.0)).unwrap()
+        points.into_iter().map(|s| (value(s), s)).max_by(|a, b| a.0.total_cmp(&b.0)).unwrap()
     };
     let (_, rough) = best(steps(bound, 20).collect());
     best(steps(bound / 20.0, 15).map(|d| (rough + d).clamp(-bound, bound)).collect()).0
 }
 
-fn height(locus: &Locus, s: &[f64]) -> f64 {
+fn value(locus: &Locus, s: &[f64]) -> f64 {
     locus.log_likelihood(s).unwrap()
 }
 
 /// Against the trajectories at `points`, each weighted by its likelihood.
 fn assert_averaged(locus: &Locus, points: Vec<Vec<f64>>, tolerance: f64) {
-    let heights: Vec<f64> = points.iter().map(|s| height(locus, s)).collect();
-    let total = twin::log_sum(heights.clone());
+    let values: Vec<f64> = points.iter().map(|s| value(locus, s)).collect();
+    let total = twin::log_sum(values.clone());
     let mut expected = vec![0.0; locus.cutoff() + 1];
-    for (s, height) in points.iter().zip(heights).filter(|(_, height)| *height > total - 12.0) {
+    for (s, value) in points.iter().zip(values).filter(|(_, value)| *value > total - 12.0) {
         let means = locus.trajectory(Averaging::Fixed(s)).unwrap().mean();
-        expected.iter_mut().zip(means).for_each(|(sum, x)| *sum += (height - total).exp() * x);
+        expected.iter_mut().zip(means).for_each(|(sum, x)| *sum += (value - total).exp() * x);
     }
     let found = locus.trajectory(Averaging::Likelihood).unwrap().mean();
     found
@@ -46,15 +46,15 @@ fn check_one_epoch(seed: u64) -> Result<(), TestCaseError> {
     let epoch = &fit.epochs[0].s;
     prop_assume!(!fit.diagnostics.monomorphic);
     prop_assert!(fit.diagnostics.converged);
-    prop_assert!(fit.log_likelihood > brute_maximum(bound, |s| height(&locus, &[s])) - 2e-3);
-    assert_close(fit.log_lr, fit.log_likelihood - height(&locus, &[0.0]), 1e-9);
+    prop_assert!(fit.log_likelihood > brute_maximum(bound, |s| value(&locus, &[s])) - 2e-3);
+    assert_close(fit.log_lr, fit.log_likelihood - value(&locus, &[0.0]), 1e-9);
     for end in [epoch.profile_interval.lower, epoch.profile_interval.upper] {
-        let fall = fit.log_likelihood - height(&locus, &[end]);
+        let fall = fit.log_likelihood - value(&locus, &[end]);
         prop_assert!(fall < 1.95 && (end.abs() == bound || fall > 1.89), "falls by {fall}");
     }
     let mut outside = steps(bound, 20)
         .filter(|&s| s < epoch.profile_interval.lower || s > epoch.profile_interval.upper);
-    prop_assert!(outside.all(|s| height(&locus, &[s]) < fit.log_likelihood - 1.89));
+    prop_assert!(outside.all(|s| value(&locus, &[s]) < fit.log_likelihood - 1.89));
     Ok(())
 }
 
@@ -90,7 +90,7 @@ proptest! {
         let (fit, bound) = (locus.fit().unwrap(), case.model.first_bound());
         prop_assume!(!fit.diagnostics.monomorphic);
         prop_assert!(fit.diagnostics.converged);
-        let profile = |first: f64| brute_maximum(bound, |second| height(&locus, &[first, second]));
+        let profile = |first: f64| brute_maximum(bound, |second| value(&locus, &[first, second]));
         prop_assert!(steps(bound, 4).all(|first| profile(first) < fit.log_likelihood + 5e-3));
         let interval = fit.epochs[0].s.profile_interval;
         for end in [interval.lower, interval.upper] {
@@ -122,7 +122,7 @@ fn intervals_end_in_the_right_place_on_lopsided_peaks_and_cliffs() {
 }
 
 #[test]
-fn trajectory_is_averaged_over_a_plateau_with_its_summit_in_a_corner() {
+fn trajectory_is_averaged_over_a_plateau_with_its_mode_in_a_corner() {
     for seed in [17, 33, 51, 4548809224117627725] {
         check_averaged_trajectory(seed, 2..3).unwrap();
     }

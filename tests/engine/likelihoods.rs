@@ -37,7 +37,7 @@ proptest! {
         }
     }
 
-    /// Among many trees the light ones are only sketched. One at a time, none is.
+    /// Among many trees the light ones keep their coarse-time terms. One at a time, none does.
     #[test]
     fn many_trees_are_the_mean_of_each(seed: u64) {
         let case = Recipe { sizes: 2e3..2e5, cutoffs: 100..400, trees: 12..30, epochs: 1..3 }.cook(seed);

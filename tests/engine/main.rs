@@ -1,5 +1,6 @@
 //! The engine against a naive twin of the model, and against what the model implies.
 
+mod accuracy;
 mod cases;
 mod edge_cases;
 mod fits;

@@ -24,7 +24,7 @@ fn locus(model: &Model, evidence: &Evidence) -> Locus {
 }
 
 /// Checks a fit of two parameters against a grid of `s` and these values of the second.
-fn assert_fit_holds_the_high_ground(locus: &Locus, others: &[f64]) {
+fn assert_fit_covers_the_likely_points(locus: &Locus, others: &[f64]) {
     let fit = locus.fit().unwrap();
     for (step, &other) in (-12..=12).flat_map(|step| others.iter().map(move |other| (step, other)))
     {
@@ -41,12 +41,12 @@ fn assert_fit_holds_the_high_ground(locus: &Locus, others: &[f64]) {
 #[test]
 fn trees_that_disagree_each_have_their_peak_found() {
     let neutral = |seed| simulate("n_haploid=10000 frequency=0.5 cutoff=300 leaves=60", seed);
-    for set in 0..12 {
+    for set in 0..u64::from(seeded(12).cases) {
         let trees = (0..8).flat_map(|i| neutral(8 * set + i).1.trees).collect();
         let mut model = neutral(0).0;
         model.breaks = vec![100.0];
         let others = [-0.025, -0.012, 0.0, 0.012, 0.025];
-        assert_fit_holds_the_high_ground(
+        assert_fit_covers_the_likely_points(
             &locus(&model, &Evidence { trees, samples: vec![] }),
             &others,
         );
@@ -80,7 +80,7 @@ proptest! {
         let (mut model, evidence) = simulate(&options, seed);
         *(if is_onset { &mut model.onset } else { &mut model.dominance }) = Setting::Fitted;
         let others = if is_onset { [1.0, 20.0, 90.0, 200.0] } else { [-1.0, 0.0, 0.5, 2.0] };
-        assert_fit_holds_the_high_ground(&locus(&model, &evidence), &others);
+        assert_fit_covers_the_likely_points(&locus(&model, &evidence), &others);
     }
 
     #[test]

@@ -6,7 +6,7 @@ use crate::kernel::{Blurred, DEVIATES};
 use crate::{Sample, Selection};
 
 #[derive(Clone, Debug, PartialEq)]
-pub struct Forces {
+pub struct SelectionHistory {
     /// For each epoch, from the present back.
     pub s: Vec<f64>,
     pub h: f64,
@@ -14,13 +14,9 @@ pub struct Forces {
     pub onset: f64,
 }
 
-impl Forces {
+impl SelectionHistory {
     pub fn is_neutral(&self) -> bool {
         self.s.iter().all(|&s| s == 0.0)
-    }
-
-    pub fn neutralised(&self) -> Self {
-        Self { s: vec![0.0; self.s.len()], ..*self }
     }
 
     /// How much of a step that goes back `stride` generations from `start` is under selection.

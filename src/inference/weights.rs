@@ -1,3 +1,18 @@
+//! Diagnostics of importance weights.
+
+use super::sums::normalise;
+
+/// `1 / sum(w^2)`, for weights that are given as logs.
+pub fn effective_number(logs: &[f64]) -> f64 {
+    normalise(logs).iter().map(|w| w * w).sum::<f64>().recip()
+}
+
+/// Whether, of so many draws, fewer than half carry the weight, and either they are fewer than ten or
+/// the weights' tail is too heavy for their mean to settle.
+pub fn are_too_few(draws: usize, effective: f64, pareto_k: Option<f64>) -> bool {
+    effective < draws as f64 / 2.0 && (effective < 10.0 || pareto_k.is_some_and(|k| k > 0.7))
+}
+
 /// The shape of the generalised Pareto distribution that fits the largest of some weights, given as
 /// logs (Zhang and Stephens 2009; Vehtari et al. 2024). Above 0.7, their mean is unreliable.
 /// None if there are fewer than 25, or the largest are all equal.
@@ -22,7 +37,7 @@ pub fn pareto_k(logs: &[f64]) -> Option<f64> {
     };
     let shape = |ratio: f64| tail.iter().map(|x| (-ratio * x).ln_1p()).sum::<f64>() / n;
     let profile = |ratio: f64| n * ((-ratio / shape(ratio)).ln() - shape(ratio) - 1.0);
-    let weights = super::normalise(&(0..points).map(ratio).map(profile).collect::<Vec<_>>());
+    let weights = normalise(&(0..points).map(ratio).map(profile).collect::<Vec<_>>());
     let shape = shape(weights.iter().enumerate().map(|(j, weight)| weight * ratio(j)).sum());
     // Ten observations' worth of prior at 0.5 steadies a short tail.
     Some((n * shape + 5.0) / (n + 10.0)).filter(|k| k.is_finite())

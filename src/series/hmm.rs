@@ -1,9 +1,10 @@
-//! The genome layer: `|s|` as a Markov chain along each chromosome.
+//! The genome HMM: `|s|` as a hidden Markov chain along each chromosome.
 
-use ndarray::Array2;
-
-use super::SeriesModel;
-use crate::inference::{Goal, Summit, Surface, log_add};
+use super::model::SeriesModel;
+use super::tuning::CLASSES_PER_OCTAVE;
+use crate::inference::{
+    Function, Goal, LogLikelihood, Mode, Parameter, Transform, log_add, maximise,
+};
 use crate::{Result, Runtime, Selection, Variant, kernel};
 
 /// Neutrality, and seven strengths of selection.
@@ -12,9 +13,8 @@ pub type States = [f64; STATES];
 type Matrix = [States; STATES];
 
 pub const NAMES: [&str; 3] = ["kappa", "mu", "nu"];
+/// Their ranges: a switch in every 100 bases to one in 100 million, and from next to no selected loci to nearly all.
 const RANGES: [[f64; 2]; 3] = [[1e-8, 1e-2], [0.02, 20.0], [1e-6, 1.0]];
-/// Distances are rounded to so many values for each doubling, which then share a matrix.
-const CLASSES_PER_OCTAVE: f64 = 8.0;
 
 /// The states' values of `|s|`: 0, then in equal ratios from about the `weakest` to `s_max`.
 pub fn strengths(weakest: f64, s_max: f64) -> States {
@@ -58,15 +58,16 @@ impl Emissions {
 }
 
 /// Some loci in order, and what is fixed about the chain along them.
-pub struct Layer {
+pub struct GenomeHmm {
     /// The class of each locus's distance from the one before; none where the chain starts afresh.
     gaps: Vec<Option<u16>>,
     fixed: [Option<f64>; 3],
     /// The parameters that are fitted.
     pub free: Vec<usize>,
+    parameters: Vec<Parameter>,
 }
 
-/// A layer with its parameters.
+/// The genome HMM with values for its parameters.
 pub struct Linkage<'a> {
     gaps: &'a [Option<u16>],
     pub stationary: States,
@@ -75,7 +76,7 @@ pub struct Linkage<'a> {
     decays: Vec<f64>,
 }
 
-impl Layer {
+impl GenomeHmm {
     pub fn new<'a>(loci: impl Iterator<Item = &'a Variant>, model: &SeriesModel) -> Self {
         let mut last: Option<&Variant> = None;
         let gap = |locus: &'a Variant| {
@@ -87,21 +88,15 @@ impl Layer {
         };
         let gaps: Vec<Option<u16>> = loci.map(gap).collect();
         let is_linked = gaps.iter().any(Option::is_some);
-        Self {
-            free: (0..3).filter(|&i| model.layer[i].is_none() && (i > 0 || is_linked)).collect(),
-            fixed: model.layer,
-            gaps,
-        }
+        let free: Vec<usize> =
+            (0..3).filter(|&i| model.layer[i].is_none() && (i > 0 || is_linked)).collect();
+        let parameters = free.iter().map(|&i| Parameter::new(RANGES[i], Transform::Log)).collect();
+        Self { gaps, fixed: model.layer, free, parameters }
     }
 
     /// Whether a locus follows another on its chromosome.
     pub fn continues(&self, locus: usize) -> bool {
         self.gaps[locus].is_some()
-    }
-
-    /// The free parameters' ranges, as logs.
-    pub fn bounds(&self) -> Vec<[f64; 2]> {
-        self.free.iter().map(|&i| RANGES[i].map(f64::ln)).collect()
     }
 
     /// `logs` are those of the free parameters.
@@ -132,52 +127,26 @@ impl Layer {
         Linkage { gaps: &self.gaps, stationary: normalised(weights), matrices, decays }
     }
 
-    /// The logs of the free parameters that make `emissions` likeliest.
-    pub fn fit(&self, emissions: &Emissions, runtime: &Runtime) -> Result<Summit> {
-        // The surface's parameters all lie within -1 and 1.
-        let (middles, radii): (Vec<f64>, Vec<f64>) = self
-            .bounds()
-            .iter()
-            .map(|[low, high]| ((low + high) / 2.0, (high - low) / 2.0))
-            .unzip();
-        let logs = |at: &[f64]| -> Vec<f64> {
-            at.iter().enumerate().map(|(i, x)| middles[i] + radii[i] * x).collect()
-        };
-        let rescaled = |information: &Array2<f64>, power: i32| {
-            Array2::from_shape_fn(information.dim(), |(i, j)| {
-                information[[i, j]] * (radii[i] * radii[j]).powi(power)
-            })
-        };
-        let height = |at: &[f64]| {
-            runtime.check().map(|()| self.linkage(&logs(at)).log_likelihood(emissions))
-        };
-        let (at, information): (Vec<f64>, _) = (
-            self.free.iter().map(|&i| [1e-4f64, 0.5, 0.02][i].ln()).collect(),
-            Array2::eye(self.free.len()) * 4.0,
-        );
-        let at: Vec<f64> = at
-            .iter()
-            .enumerate()
-            .map(|(i, log)| ((log - middles[i]) / radii[i]).clamp(-1.0, 1.0))
-            .collect();
-        let summit = Surface { height: &height, bound: 1.0, runtime }.climb(
-            &at,
-            &rescaled(&information, 1),
-            Goal::Exact,
-        )?;
-        Ok(Summit {
-            at: logs(&summit.at),
-            information: rescaled(&summit.information, -1),
-            ..summit
+    /// The likelihood of the free parameters.
+    pub fn likelihood<'a>(
+        &'a self,
+        emissions: &'a Emissions,
+        runtime: &'a Runtime,
+    ) -> impl LogLikelihood {
+        Function::new(&self.parameters, runtime, move |logs| {
+            runtime.check()?;
+            Ok(emissions.log_scale + self.linkage(logs).forward(&emissions.rows, &mut []))
         })
+    }
+
+    /// The logs of the free parameters that make `emissions` likeliest.
+    pub fn fit(&self, emissions: &Emissions, runtime: &Runtime) -> Result<Mode> {
+        let start = self.free.iter().map(|&i| [1e-4f64, 0.5, 0.02][i].ln()).collect();
+        maximise(&self.likelihood(emissions, runtime), &Mode::start(start, 4.0), Goal::Mode)
     }
 }
 
 impl Linkage<'_> {
-    pub fn log_likelihood(&self, emissions: &Emissions) -> f64 {
-        emissions.log_scale + self.forward(&emissions.rows, &mut [])
-    }
-
     /// Each locus's posterior.
     pub fn posteriors(&self, emissions: &[States]) -> Vec<States> {
         let mut posteriors = vec![[0.0; STATES]; emissions.len()];
@@ -317,14 +286,14 @@ mod tests {
         #![proptest_config(crate::seeded(10))]
 
         #[test]
-        fn the_layer_sums_over_every_path(
+        fn the_hmm_sums_over_every_path(
             rows in prop::array::uniform4(prop::array::uniform8(0.001..1.0f64)),
             values in (1e-4..1e-2f64, 0.1..2.0f64, 0.01..1.0f64),
         ) {
             let values = <[f64; 3]>::from(values);
             let loci = [("1", 0.0), ("1", 64.0), ("1", 320.0), ("2", 5.0)].map(|(chrom, position)| Variant { chrom: chrom.into(), position, ..Variant::default() });
-            let layer = Layer::new(loci.iter(), &SeriesModel::default());
-            let linkage = layer.linkage(&values.map(f64::ln));
+            let hmm = GenomeHmm::new(loci.iter(), &SeriesModel::default());
+            let linkage = hmm.linkage(&values.map(f64::ln));
             let steps = [64.0, 256.0].map(|distance| std::array::from_fn::<_, STATES, _>(|from| naive_transition(values, distance, from)));
             let start = linkage.stationary;
             prop_assert!(multiply(&start, &steps[1]).iter().zip(start).all(|(a, b)| (a - b).abs() < 1e-9));
