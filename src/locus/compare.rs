@@ -2,9 +2,10 @@
 
 use std::hash::{DefaultHasher, Hash, Hasher};
 
-use super::{Locus, Model, Setting};
+use super::likelihood::Likelihood;
+use super::model::{Model, Setting};
 use crate::error::require;
-use crate::{Result, stats};
+use crate::{Result, inference};
 
 /// A fitted model, ready to be compared.
 #[derive(Clone, Debug)]
@@ -31,40 +32,6 @@ pub struct Compared {
     pub against: Option<usize>,
     /// The natural log of the p-value against that row. None where only simulation would give one.
     pub log_p: Option<f64>,
-}
-
-impl Locus {
-    /// This model, with its fit's `log_likelihood`, `log_lr` and any simulated p-value.
-    pub fn candidate(
-        &self,
-        log_likelihood: f64,
-        log_lr: f64,
-        simulated_p: Option<f64>,
-    ) -> Candidate {
-        let mut model = self.model.clone();
-        model.cutoff = Some(self.cutoff() as f64);
-        model.breaks = self.epochs[1..].iter().map(|epoch| epoch.start as f64).collect();
-        // The order of trees and samples does not matter.
-        let hash = |numbers: &mut dyn Iterator<Item = f64>| {
-            let mut hasher = DefaultHasher::new();
-            numbers.for_each(|x| (x as f32).to_bits().hash(&mut hasher));
-            hasher.finish()
-        };
-        let trees = self.evidence.trees.iter().map(|tree| {
-            hash(
-                &mut tree
-                    .events()
-                    .iter()
-                    .flat_map(|event| [event.time, f64::from(event.kind as u8)]),
-            )
-        });
-        let samples = self.evidence.samples.iter().map(|sample| {
-            hash(&mut [sample.age(), sample.age_sd()].iter().chain(sample.likelihoods()).copied())
-        });
-        let evidence = trees.chain(samples).fold(0, u64::wrapping_add);
-        let parameters = self.parameters.count();
-        Candidate { model, evidence, parameters, log_likelihood, log_lr, simulated_p }
-    }
 }
 
 /// Neutrality, then the candidates from the fewest parameters to the most.
@@ -100,7 +67,7 @@ pub fn compare(candidates: &[Candidate]) -> Result<Vec<Compared>> {
         let is_regular = against > 0 || candidate.parameters == candidate.model.breaks.len() + 1;
         let statistic = 2.0 * (candidate.log_lr - rows[against].log_lr);
         let log_p = match is_regular {
-            true => Some(stats::chi_squared_log_p(
+            true => Some(inference::chi_squared_log_p(
                 statistic,
                 candidate.parameters - rows[against].parameters,
             )),
@@ -113,6 +80,37 @@ pub fn compare(candidates: &[Candidate]) -> Result<Vec<Compared>> {
 }
 
 impl Candidate {
+    pub(super) fn new(
+        likelihood: &Likelihood,
+        log_likelihood: f64,
+        log_lr: f64,
+        simulated_p: Option<f64>,
+    ) -> Self {
+        let mut model = likelihood.model.clone();
+        model.cutoff = Some(likelihood.cutoff() as f64);
+        model.breaks = likelihood.epochs[1..].iter().map(|epoch| epoch.start as f64).collect();
+        // The order of trees and samples does not matter.
+        let hash = |numbers: &mut dyn Iterator<Item = f64>| {
+            let mut hasher = DefaultHasher::new();
+            numbers.for_each(|x| (x as f32).to_bits().hash(&mut hasher));
+            hasher.finish()
+        };
+        let trees = likelihood.sum.evidence.trees.iter().map(|tree| {
+            hash(
+                &mut tree
+                    .events()
+                    .iter()
+                    .flat_map(|event| [event.time, f64::from(event.kind as u8)]),
+            )
+        });
+        let samples = likelihood.sum.evidence.samples.iter().map(|sample| {
+            hash(&mut [sample.age(), sample.age_sd()].iter().chain(sample.likelihoods()).copied())
+        });
+        let evidence = trees.chain(samples).fold(0, u64::wrapping_add);
+        let parameters = likelihood.parameters.each.len();
+        Self { model, evidence, parameters, log_likelihood, log_lr, simulated_p }
+    }
+
     fn is_within(&self, other: &Self) -> bool {
         let (own, wider) = (&self.model, &other.model);
         let holds_dominance = match (own.dominance, wider.dominance) {
