@@ -37,8 +37,40 @@ unwrap <- function(reply, arguments = character()) {
   abort(reply$kind, reply$message, argument = argument)
 }
 
+check_names <- function(arguments, known = character()) {
+  given <- or_else(names(arguments), character(length(arguments)))
+  if (!all(nzchar(given))) {
+    abort_argument("...", "holds an unknown argument with no name")
+  }
+  for (name in setdiff(given, known)) {
+    near <- utils::head(agrep(name, known, value = TRUE), 1)
+    abort_argument(name, "is an unknown argument", sprintf("; did you mean `%s`?", near))
+  }
+}
+
+# For a method that has `...` only because its generic does. They are not evaluated.
+refuse_dots <- function(...) {
+  check_names(as.list(substitute(list(...)))[-1])
+}
+
+# The `...` must all be named arguments of `to`, other than its first.
+check_dots <- function(to, ...) {
+  check_names(list(...), names(formals(to))[-1])
+}
+
+# `given` says, by name, whether each argument that this `type` of plot cannot use was given.
+refuse_unused <- function(type, given) {
+  for (name in names(which(given))) {
+    abort_argument(name, "has no effect on a plot of type \"", type, "\"")
+  }
+}
+
 is_string <- function(x) {
   is.character(x) && length(x) == 1 && !is.na(x)
+}
+
+or_else <- function(x, otherwise) {
+  if (is.null(x)) otherwise else x
 }
 
 check_string <- function(x, argument) {

@@ -20,7 +20,9 @@
 #'     genotype is missing are skipped.
 #'   * a count of `derived` alleles among a `total`.
 #'
-#'   A column `age_sd` gives the standard deviation of an uncertain age.
+#'   A column `age_sd` gives the standard deviation of an uncertain age. With the columns `allele`
+#'   and `other_allele`, rows that count opposite alleles are flipped to one. With a column
+#'   `sample`, an individual that is also among the trees' named leaves is counted only there.
 #' @param frequency The derived allele's present frequency: a number strictly between 0 and 1,
 #'   or a count such as `"47/100"` or `c(47, 100)`. If `NULL`, leaves and samples of age 0 are
 #'   the count; with none of those, the frequency is unknown and is maximised over.
@@ -44,11 +46,12 @@
 #' @param genotypes,ages A VCF, BCF or EIGENSTRAT set, and a table of its samples' ages.
 #' @param position The site to take from `genotypes`, or from a file of trees with several: a
 #'   position, `"2:136608646"`, or an id.
-#' @param ... More [options for those files][clues_sources].
+#' @param ... More [options for those files][clues_sources]. Also `accuracy = "reference"`, which
+#'   takes no numerical shortcut. That is slow, and is there to check the default.
 #' @param threads The number of threads; 0 is one for each core.
 #' @return A `clues_fit`, which holds its own inputs and survives [saveRDS()]. See
-#'   [its methods][summary.clues_fit()], [plot.clues_fit()], [clues_trajectory()] and
-#'   [clues_loglik()]. Its fields include:
+#'   [its methods][summary.clues_fit()], [plot.clues_fit()], [update.clues_fit()],
+#'   [predict.clues_fit()], [clues_trajectory()] and [clues_loglik()]. Its fields include:
 #'   * `estimates`: a row for each parameter, with its `se`, the `lower` and `upper` ends of its 95%
 #'     interval, and each epoch's own `p_value`. With several trees the interval includes their
 #'     Monte Carlo error, `mc_error`; `profile_lower` and `profile_upper` leave it out; and
@@ -57,7 +60,9 @@
 #'     `log_p` for when that underflows, and any `p_simulated`.
 #'   * `status`: `"ok"`, or the gravest of `"no_data"`, `"monomorphic"`, `"not_converged"`,
 #'     `"unidentified"`, `"at_bound"`, `"poor_fit"` and `"few_trees"`. `notes` explains each, and
-#'     `diagnostics` has the figures, such as `p_fit` from the posterior predictive check.
+#'     `diagnostics` has the figures.
+#'   * `diagnostics$p_fit`, from a posterior predictive check, is small if the ancient samples lie
+#'     further from the fitted trajectory than chance allows. Below 0.005 the fit is `"poor_fit"`.
 #' @examples
 #' fit <- clues_infer(
 #'   trees = clues_example("times.txt"), samples = clues_example("genotypes.txt"),
@@ -102,10 +107,6 @@ infer_options <- function() {
   known_options("infer", c(source_headings, "Time", "Model"), named)
 }
 
-or_else <- function(x, otherwise) {
-  if (is.null(x)) otherwise else x
-}
-
 # The fit keeps the evidence itself, and the options that are not about files.
 infer_with <- function(trees, samples, options, threads) {
   site <- read_site(trees, samples, options, threads)
@@ -119,6 +120,7 @@ new_fit <- function(inputs, allele, input_notes, threads) {
   estimates <- text_frame(fit$tables$estimates)
   test <- as.list(text_frame(fit$tables$test))
   main <- c("log_lik", "log_lr", "statistic", "log_p", "p_value", "p_simulated", "status", "s_max")
+  described <- c("results", "notes", "given_onset", "version")
   terms <- estimates$term
   years <- as.double(inputs$options$generation_time)
   more <- list(
@@ -128,7 +130,7 @@ new_fit <- function(inputs, allele, input_notes, threads) {
     allele = allele, generation_time = if (length(years) > 0) years,
     input_notes = input_notes, inputs = inputs, format = fit_format
   )
-  structure(c(test[main], fit[c("results", "notes", "version")], more), class = "clues_fit")
+  structure(c(test[main], fit[described], more), class = "clues_fit")
 }
 
 epochs_of <- function(fit) {
@@ -137,4 +139,18 @@ epochs_of <- function(fit) {
 
 cutoff_of <- function(fit) {
   max(epochs_of(fit)$end)
+}
+
+# In generations, whether given or fitted; or NA.
+onset_of <- function(fit) {
+  or_else(as.list(coef(fit))$onset, fit$given_onset)
+}
+
+# In years if there is a generation time, or else in generations.
+in_unit <- function(generations, generation_time) {
+  generations * or_else(generation_time, 1)
+}
+
+unit_name <- function(generation_time) {
+  if (is.null(generation_time)) "generations" else "years"
 }

@@ -1,14 +1,18 @@
 # Each function here takes an argument in any of its forms, and gives the one that a fit stores.
 
 # The arguments that describe a model, as options. Any other option passes as it is.
-model_options <- function(arguments) {
-  sizes <- Filter(Negate(is.null), arguments[c("n_haploid", "n_diploid")])
-  if (length(sizes) != 1) {
+model_options <- function(arguments, needs_size = TRUE) {
+  sizes <- Filter(Negate(is.null), arguments[names(arguments) %in% size_options])
+  if (length(sizes) > 1 || needs_size && length(sizes) == 0) {
     abort_argument("n_haploid", "give the population size as exactly one of this and `n_diploid`")
   }
-  arguments[[names(sizes)]] <- sizes_text(as_sizes(sizes[[1]], names(sizes)))
-  arguments$frequency <- as_frequency(arguments[["frequency"]])
-  stats::setNames(arguments, sub("^h$", "dominance", names(arguments)))
+  for (name in names(sizes)) {
+    arguments[[name]] <- sizes_text(as_sizes(sizes[[name]], name))
+  }
+  if (!is.null(arguments[["frequency"]])) {
+    arguments$frequency <- as_frequency(arguments$frequency)
+  }
+  library_names(arguments)
 }
 
 # Values, or a matrix's columns, in the order of `wanted`. Names that are none of those, such as
@@ -87,7 +91,7 @@ sample_options <- function(samples) {
 }
 
 as_frequency <- function(frequency) {
-  if (is.null(frequency) || is_string(frequency)) {
+  if (is_string(frequency)) {
     return(frequency)
   }
   if (!is.numeric(frequency) || !length(frequency) %in% 1:2 || anyNA(frequency)) {
@@ -113,7 +117,7 @@ as_sizes <- function(sizes, argument) {
     sizes <- data.frame(generation = 0, size = check_number(sizes, argument))
   }
   labels <- tolower(names(sizes))
-  other <- setdiff(c("n_haploid", "n_diploid"), argument)
+  other <- setdiff(size_options, argument)
   if (other %in% labels) {
     abort_argument(argument, "these sizes are `", other, "`; pass them as that")
   }
@@ -129,4 +133,13 @@ as_sizes <- function(sizes, argument) {
 # A table of generations and sizes, as the library's "0:1000,50:200".
 sizes_text <- function(sizes) {
   paste0(exact(sizes[[1]]), ":", exact(sizes[[2]]), collapse = ",")
+}
+
+# The reverse, from a model's options.
+sizes_table <- function(options) {
+  argument <- intersect(size_options, names(options))
+  periods <- strsplit(as_cells(options[[argument]]), ",")[[1]]
+  starts <- ifelse(grepl(":", periods), sub(":.*", "", periods), 0)
+  sizes <- data.frame(as.double(starts), as.double(sub(".*:", "", periods)))
+  stats::setNames(sizes, c("generation", argument))
 }

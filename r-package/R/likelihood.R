@@ -9,7 +9,7 @@
 #' @param s With one parameter, any number of values. With several, a value for each of [coef()],
 #'   or a matrix with a column for each: by name, or else in that order.
 #' @param points The number of values for each parameter.
-#' @param ... Not used.
+#' @param ... Any other argument is an error.
 #' @return `clues_loglik()`: a log-likelihood for each point, on the scale of [logLik()], whose
 #'   constant is arbitrary. `profile()`: a data frame of `term`, `value` and `log_lr`.
 #'   `clues_surface()`: one of the two parameters and `log_lr`.
@@ -43,6 +43,7 @@ clues_loglik <- function(fit, s, threads = getOption("clues.threads", 0)) {
 #' @importFrom stats profile
 #' @export
 profile.clues_fit <- function(fitted, points = 41, threads = getOption("clues.threads", 0), ...) {
+  refuse_dots(...)
   fitted <- check_fit(fitted)
   e <- fitted$estimates
   points <- check_count(points, "points")

@@ -8,10 +8,15 @@
 #' @param x,object A fit from [clues_infer()].
 #' @param parm The coefficients to give, by name or number; all by default.
 #' @param level,conf.level The confidence level.
-#' @param ... Not used.
+#' @param conf.int Whether to give the intervals.
+#' @param ... Any other argument is an error.
 #' @return `coef()` gives `s`, or `s1`, `s2` and so on from the present back, then any fitted
 #'   `h` and `onset`. `tidy()` gives a data frame with a row for each, and `glance()` one row with
-#'   the test and diagnostics.
+#'   the test and diagnostics. With a generation time, `tidy()` has its times in years too. With
+#'   sampled trees it adds the 95% interval without their error, `profile_lower` to `profile_upper`.
+#'   `summary()` also shows [the allele's age][clues_age()].
+#'
+#'   `nobs()`, which [BIC()] uses, counts the ancient samples and the leaves within the cutoff.
 #'   `logLik()` has an arbitrary constant, shared by fits to the same data with the same cutoff
 #'   and present frequency.
 #' @examples
@@ -24,16 +29,18 @@
 #' glance(fit)
 #' @export
 summary.clues_fit <- function(object, ...) {
-  structure(
-    list(fit = check_fit(object), coefficients = tidy(object), test = glance(object)),
-    class = "summary.clues_fit"
-  )
+  refuse_dots(...)
+  fit <- check_fit(object)
+  age <- if (!anyNA(coef(fit))) allele_age(fit, getOption("clues.threads", 0))
+  parts <- list(coefficients = tidy(fit), test = glance(fit), age = age$table, origin = age$words)
+  structure(c(list(fit = fit), parts), class = "summary.clues_fit")
 }
 
 #' @rdname summary.clues_fit
 #' @importFrom stats coef
 #' @export
 coef.clues_fit <- function(object, ...) {
+  refuse_dots(...)
   stats::setNames(object$estimates$estimate, object$estimates$term)
 }
 
@@ -41,6 +48,7 @@ coef.clues_fit <- function(object, ...) {
 #' @importFrom stats vcov
 #' @export
 vcov.clues_fit <- function(object, ...) {
+  refuse_dots(...)
   object$covariance
 }
 
@@ -48,6 +56,7 @@ vcov.clues_fit <- function(object, ...) {
 #' @importFrom stats confint
 #' @export
 confint.clues_fit <- function(object, parm, level = 0.95, ...) {
+  refuse_dots(...)
   level <- check_number(level, "level")
   object <- check_fit(object)
   ends <- object$estimates
@@ -70,7 +79,17 @@ confint.clues_fit <- function(object, parm, level = 0.95, ...) {
 #' @importFrom stats logLik
 #' @export
 logLik.clues_fit <- function(object, ...) {
-  structure(object$log_lik, df = nrow(object$estimates), class = "logLik")
+  refuse_dots(...)
+  structure(object$log_lik, df = nrow(object$estimates), nobs = nobs(object), class = "logLik")
+}
+
+#' @rdname summary.clues_fit
+#' @importFrom stats nobs
+#' @export
+nobs.clues_fit <- function(object, ...) {
+  refuse_dots(...)
+  d <- object$diagnostics
+  d$samples + count_leaves(object$inputs$trees) - round(d$leaves_left_out)
 }
 
 #' @importFrom generics tidy
@@ -79,18 +98,35 @@ generics::tidy
 
 #' @rdname summary.clues_fit
 #' @export
-tidy.clues_fit <- function(x, conf.level = 0.95, ...) { # nolint: object_name_linter. As in broom.
+tidy.clues_fit <- function(x, conf.level = 0.95, # nolint: object_name_linter. As in broom.
+                           conf.int = TRUE, ...) { # nolint: object_name_linter. Likewise.
+  refuse_dots(...)
   x <- check_fit(x)
   intervals <- confint(x, level = conf.level)
   e <- x$estimates
   sampled <- if (x$diagnostics$trees > 1) {
     c("mc_error", "mc_lower", "mc_upper", "corrected", "profile_lower", "profile_upper")
   }
-  data.frame(
+  table <- data.frame(
     term = e$term, allele = x$allele, start = e$start, end = e$end, estimate = e$estimate,
     std.error = e$se, conf.low = intervals[, 1], conf.high = intervals[, 2],
     statistic = 2 * e$log_lr, p.value = e$p_value, e[sampled], row.names = NULL
   )
+  if (!is.null(x$generation_time)) {
+    table <- with_years(table, x$generation_time)
+  }
+  if (isFALSE(conf.int)) table[!startsWith(names(table), "conf.")] else table
+}
+
+# Adds each time in years: the epochs' ends, and any onset's estimate and interval.
+with_years <- function(table, generation_time) {
+  table[c("start_years", "end_years")] <- table[c("start", "end")] * generation_time
+  is_onset <- table$term == "onset"
+  if (any(is_onset)) {
+    times <- c("estimate", "conf.low", "conf.high")
+    table[paste0(times, "_years")] <- table[times] * ifelse(is_onset, generation_time, NA)
+  }
+  table
 }
 
 #' @importFrom generics glance
@@ -100,10 +136,11 @@ generics::glance
 #' @rdname summary.clues_fit
 #' @export
 glance.clues_fit <- function(x, ...) {
+  refuse_dots(...)
   x <- check_fit(x)
   data.frame(
     log_lr = x$log_lr, statistic = x$statistic, df = nrow(x$estimates), p.value = x$p_value,
     log_p = x$log_p, p_simulated = x$p_simulated, logLik = x$log_lik, AIC = stats::AIC(x),
-    status = x$status, x$diagnostics
+    BIC = stats::BIC(x), nobs = nobs(x), status = x$status, x$diagnostics
   )
 }

@@ -11,19 +11,28 @@ source_headings <- c("Trees", "Genotypes")
 # Drops what is NULL, and refuses what is not `known`. Paths become absolute, for workers and saved
 # results.
 as_options <- function(options, known) {
+  check_names(options, known$name)
   options <- Filter(Negate(is.null), options)
-  if (length(options) > 0 && (is.null(names(options)) || !all(nzchar(names(options))))) {
-    abort_argument("...", "every option needs its name")
-  }
   convert <- function(name, value) {
-    spec <- known[known$name == name, ]
-    if (nrow(spec) == 0) {
-      near <- utils::head(agrep(name, known$name, value = TRUE), 1)
-      abort_argument(name, "is an unknown argument", sprintf("; did you mean `%s`?", near))
-    }
-    as_option(if (name == "dominance") "h" else name, value, spec)
+    as_option(if (name == "dominance") "h" else name, value, known[known$name == name, ])
   }
   Map(convert, as.character(names(options)), options)
+}
+
+size_options <- c("n_haploid", "n_diploid")
+
+# Stored `options`, with `arguments` in place of their namesakes. NULL restores a default, and a
+# size replaces that of either ploidy.
+replace_options <- function(options, arguments, known) {
+  given <- names(arguments)
+  replaced <- c(given, if (any(size_options %in% given)) c(size_options, "coal", "group"))
+  c(options[!names(options) %in% replaced], as_options(arguments, known))
+}
+
+# R's `h` is the library's `dominance`.
+library_names <- function(arguments) {
+  names(arguments)[names(arguments) == "h"] <- "dominance"
+  arguments
 }
 
 as_option <- function(name, value, spec) {

@@ -1,17 +1,18 @@
-ink <- c(posterior = "#0B5394", samples = "#C8500A", guide = "grey45")
-
 #' Plot a fit
 #'
 #' The trajectory plot shows the posterior median with its credible bands. Points are the
-#' ancient samples (or, without any, the trees' ancient leaves) in groups of similar age, each at
-#' the frequency that it alone suggests, with a 95% interval; ticks mark their ages. The
-#' likelihood plot shows each parameter's profile, with its 95% interval shaded. The surface shows
-#' the last two parameters together, such as `s` and `h`, with their 50%, 95% and 99.9% regions.
+#' [ancient samples in bins of age][clues_bins()], each with a 95% interval, and ticks mark their
+#' ages. Bins of under 20 alleles do not stretch the axis: one that lies above it is a triangle at
+#' the top. Dashed lines are the breaks and any onset. [clues_plot()] draws several fits together.
+#'
+#' The likelihood plot shows each parameter's profile, with its 95% interval shaded. With sampled
+#' trees that includes their Monte Carlo error, so it is wider than the curve suggests. The surface
+#' shows the last two parameters together, such as `s` and `h`, with 50%, 95% and 99.9% regions.
 #'
 #' @inheritParams clues_trajectory
 #' @param x,object A fit from [clues_infer()].
 #' @param type What to plot.
-#' @param generation_time Years in a generation, for an axis in years; `NULL` for generations.
+#' @param generation_time Years in a generation, for times in years; `NULL` for generations.
 #' @param ... Passed on to [clues_trajectory()], [profile.clues_fit()] or [clues_surface()].
 #' @return A ggplot, to which layers and themes can be added.
 #' @examples
@@ -21,10 +22,17 @@ ink <- c(posterior = "#0B5394", samples = "#C8500A", guide = "grey45")
 #' @export
 plot.clues_fit <- function(x, type = c("trajectory", "likelihood", "surface"),
                            levels = c(0.5, 0.95), generation_time = x$generation_time, ...) {
-  switch(check_choice(type, c("trajectory", "likelihood", "surface"), "type"),
-    trajectory = plot_trajectory(check_fit(x), levels, generation_time, ...),
-    likelihood = plot_likelihood(check_fit(x), ...),
-    surface = plot_surface(check_fit(x), ...)
+  if (inherits(type, "clues_fit")) {
+    abort_argument("type", "is a fit; `clues_plot()` draws several together")
+  }
+  type <- check_choice(type, c("trajectory", "likelihood", "surface"), "type")
+  refuse_unused(type, c(levels = type != "trajectory" && !missing(levels)))
+  fit <- check_fit(x)
+  years <- check_generation_time(generation_time)
+  switch(type,
+    trajectory = plot_trajectory(fit, levels, years, ...),
+    likelihood = plot_likelihood(fit, years, ...),
+    surface = plot_surface(fit, years, ...)
   )
 }
 
@@ -35,131 +43,87 @@ autoplot.clues_fit <- function(object, ...) {
   plot(object, ...)
 }
 
-theme_clues <- function() {
-  ggplot2::theme_classic(base_size = 11) + ggplot2::theme(
-    axis.text = ggplot2::element_text(colour = "black"),
-    axis.line = ggplot2::element_line(linewidth = 0.4),
-    axis.ticks = ggplot2::element_line(linewidth = 0.4, colour = "black"),
-    legend.position = "bottom",
-    legend.margin = ggplot2::margin(),
-    legend.title = ggplot2::element_text(size = ggplot2::rel(0.85)),
-    strip.background = ggplot2::element_blank(),
-    panel.spacing = ggplot2::unit(1.5, "lines"),
-    plot.margin = ggplot2::margin(10, 16, 6, 6)
-  )
+#' Plot several fits in one figure
+#'
+#' Each fit's median trajectory and credible band, in a colour of its own, with its ancient samples
+#' as in [plot.clues_fit()]. Samples that all the fits share are grey.
+#'
+#' @inheritParams clues_infer
+#' @param ... Fits from [clues_infer()], or a list of them. Their names go in the legend.
+#' @param level The credible band to draw.
+#' @param generation_time Years in a generation, for fits that have none. The axis is in years if
+#'   every fit then has one.
+#' @return A ggplot.
+#' @examples
+#' fit <- clues_infer(samples = clues_example("genotypes.txt"), frequency = 0.75, n_haploid = 20000)
+#' clues_plot(constant = fit, changing = update(fit, breaks = 200))
+#' @export
+clues_plot <- function(..., level = 0.95, generation_time = NULL,
+                       threads = getOption("clues.threads", 0)) {
+  fits <- named_fits(list(...), substitute(list(...))[-1])
+  fallback <- check_generation_time(generation_time)
+  years <- lapply(fits, function(fit) or_else(fit$generation_time, fallback))
+  if (any(lengths(years) == 0)) {
+    years[] <- list(NULL)
+  }
+  stacked <- function(table_of) {
+    one <- function(fit, name) {
+      table <- table_of(fit)
+      table$time <- in_unit(table$generation, years[[name]])
+      table$fit <- factor(rep(name, nrow(table)), names(fits))
+      table[names(table) != "years"]
+    }
+    do.call(rbind, Map(one, fits, names(fits)))
+  }
+  level <- check_number(level, "level")
+  paths <- stacked(function(fit) clues_trajectory(fit, levels = level, threads = threads))
+  paths[c("lower", "upper")] <- paths[band_columns(level)]
+  bins <- stacked(clues_bins)
+  own <- unique(bins[names(bins) != "fit"])
+  is_shared <- nrow(own) * length(fits) == nrow(bins)
+  top <- frequency_limit(paths$upper, bins)
+  alleles <- unique(vapply(fits, allele_phrase, ""))
+
+  ggplot2::ggplot(paths, ggplot2::aes(.data$time, colour = .data$fit)) +
+    ggplot2::geom_ribbon(
+      ggplot2::aes(ymin = .data$lower, ymax = .data$upper, fill = .data$fit),
+      colour = NA, alpha = 0.18
+    ) +
+    (if (is_shared) bin_layers(own, top, colour = "grey30") else bin_layers(bins, top)) +
+    ggplot2::geom_line(ggplot2::aes(y = .data$median), linewidth = 0.7) +
+    ggplot2::scale_colour_manual(
+      NULL, values = fit_colours(length(fits)), aesthetics = c("colour", "fill"),
+      guide = ggplot2::guide_legend(order = 1)
+    ) +
+    trajectory_axes(years[[1]], if (length(alleles) == 1) alleles else "each allele", top)
 }
 
-curve_layer <- function(mapping) {
-  ggplot2::geom_line(mapping, colour = ink[["posterior"]], linewidth = 0.7)
+# Those with no name are named as they were `written`, or else by number.
+named_fits <- function(fits, written) {
+  if (length(fits) == 1 && is.list(fits[[1]]) && !is.object(fits[[1]])) {
+    fits <- fits[[1]]
+    written <- vector("list", length(fits))
+  }
+  if (length(fits) == 0) {
+    abort_argument("...", "needs at least one fit")
+  }
+  name <- function(i) {
+    if (is.name(written[[i]])) as.character(written[[i]]) else paste("Fit", i)
+  }
+  given <- or_else(names(fits), character(length(fits)))
+  names(fits) <- make.unique(ifelse(nzchar(given), given, vapply(seq_along(fits), name, "")))
+  check_fits(fits)
 }
 
-guide_layer <- function(x) {
-  ggplot2::geom_vline(xintercept = x, colour = ink[["guide"]], linetype = "dashed", linewidth = 0.3)
+fit_colours <- function(count) {
+  colours <- c(ink[["posterior"]], ink[["samples"]], "#009E73", "#CC79A7", "#56B4E9", "#E69F00")
+  if (count <= length(colours)) colours else grDevices::hcl.colors(count, "Dark 3")
 }
 
-plot_trajectory <- function(fit, levels, generation_time, ...) {
-  generation_time <- check_number(generation_time, "generation_time", optional = TRUE)
-  if (isTRUE(generation_time <= 0)) {
+check_generation_time <- function(generation_time) {
+  years <- check_number(generation_time, "generation_time", optional = TRUE)
+  if (isTRUE(years <= 0)) {
     abort_argument("generation_time", "must be a positive number of years")
   }
-  unit <- if (is.null(generation_time)) 1 else generation_time
-  levels <- sort(unique(check_numbers(levels, "levels")), decreasing = TRUE)
-  trajectory <- clues_trajectory(fit, levels = levels, ...)
-  trajectory$time <- trajectory$generation * unit
-
-  ggplot2::ggplot(trajectory, ggplot2::aes(.data$time)) +
-    band_layers(trajectory, levels) +
-    guide_layer(epochs_of(fit)$start[-1] * unit) +
-    curve_layer(ggplot2::aes(y = .data$median)) +
-    sample_layers(fit, unit) +
-    ggplot2::scale_x_reverse(
-      if (is.null(generation_time)) "Generations before present" else "Years before present",
-      labels = function(x) format(x, big.mark = ",", scientific = FALSE, trim = TRUE),
-      expand = ggplot2::expansion(0.015)
-    ) +
-    ggplot2::scale_y_continuous(paste("Frequency of", allele_phrase(fit)), limits = c(0, NA)) +
-    theme_clues()
-}
-
-band_layers <- function(trajectory, levels) {
-  if (length(levels) == 0) {
-    return(NULL)
-  }
-  labels <- paste0(100 * levels, "%")
-  band <- function(level, label) {
-    ends <- stats::setNames(trajectory[band_columns(level)], c("lower", "upper"))
-    data.frame(time = trajectory$time, ends, band = factor(label, labels))
-  }
-  shades <- grDevices::colorRampPalette(c("#CFE0F1", "#8FB6DC"))(length(levels))
-  list(
-    ggplot2::geom_ribbon(
-      ggplot2::aes(ymin = .data$lower, ymax = .data$upper, fill = .data$band),
-      do.call(rbind, Map(band, levels, labels))
-    ),
-    ggplot2::scale_fill_manual(
-      "Credible band",
-      values = shades, guide = ggplot2::guide_legend(order = 1, reverse = TRUE)
-    )
-  )
-}
-
-sample_layers <- function(fit, unit) {
-  samples <- plotted_samples(fit)
-  if (nrow(samples) == 0) {
-    return(NULL)
-  }
-  samples$time <- samples$generation * unit
-  groups <- sample_groups(samples)
-  list(
-    ggplot2::geom_rug(
-      data = unique(samples["time"]), colour = ink[["samples"]], alpha = 0.5, linewidth = 0.2,
-      length = ggplot2::unit(0.018, "npc")
-    ),
-    ggplot2::geom_linerange(
-      ggplot2::aes(ymin = .data$lower, ymax = .data$upper), groups,
-      colour = ink[["samples"]], alpha = 0.45, linewidth = 0.35
-    ),
-    ggplot2::geom_point(
-      ggplot2::aes(y = .data$frequency, size = .data$alleles), groups,
-      colour = ink[["samples"]]
-    ),
-    ggplot2::scale_size_area("Ancient alleles", max_size = 3, n.breaks = 4)
-  )
-}
-
-plotted_samples <- function(fit) {
-  samples <- fit$inputs$samples
-  if (nrow(samples) == 0) {
-    trees <- fit$inputs$trees
-    leaves <- trees[trees$tree == 1 & trees$event %in% tree_events[1:2], ]
-    derived <- as.double(leaves$event == "derived_leaf")
-    samples <- data.frame(generation = leaves$time, l0 = 1 - derived, l1 = derived)
-    samples$l2 <- rep(NA_real_, nrow(samples))
-  }
-  informative <- pmin(samples$l0, samples$l1, samples$l2, na.rm = TRUE) < 1
-  samples[informative & samples$generation <= cutoff_of(fit), ]
-}
-
-# Up to 14 groups of similar age, each with the frequency and interval that it alone gives.
-sample_groups <- function(samples) {
-  count <- min(14, max(2, nrow(samples) %/% 12))
-  few_ages <- length(unique(samples$time)) <= count
-  summarise <- function(group) {
-    haploid <- is.na(group$l2)
-    log_lik <- function(x) {
-      sum(log(ifelse(
-        haploid, group$l0 * (1 - x) + group$l1 * x,
-        group$l0 * (1 - x)^2 + group$l1 * 2 * x * (1 - x) + group$l2 * x^2
-      )))
-    }
-    x <- sin(seq(0, pi / 2, length.out = 301))^2
-    heights <- vapply(x, log_lik, double(1))
-    accepted <- x[heights >= max(heights) - stats::qchisq(0.95, 1) / 2]
-    data.frame(
-      time = mean(group$time), alleles = sum(2 - haploid),
-      frequency = x[which.max(heights)], lower = min(accepted), upper = max(accepted)
-    )
-  }
-  groups <- split(samples, if (few_ages) samples$time else cut(samples$time, count), drop = TRUE)
-  do.call(rbind, lapply(groups, summarise))
+  years
 }

@@ -1,5 +1,6 @@
 #' @export
 print.clues_fit <- function(x, ...) {
+  refuse_dots(...)
   x <- check_fit(x)
   cat("Selection on ", allele_phrase(x), "\n\n", sep = "")
   if (length(x$results) > 0) {
@@ -11,16 +12,28 @@ print.clues_fit <- function(x, ...) {
 
 #' @export
 print.summary.clues_fit <- function(x, digits = 3, ...) {
-  fit <- x$fit
+  refuse_dots(...)
+  fit <- check_fit(x$fit)
   cat("Selection on ", allele_phrase(fit), "\n\n", sep = "")
-  print(x$coefficients[names(x$coefficients) != "allele"], digits = digits, row.names = FALSE)
+  print(shown_coefficients(x$coefficients), digits = digits, row.names = FALSE)
   cat("\n")
   print_fields(c(
-    Course = grep("^the allele", fit$results, value = TRUE), Test = utils::tail(fit$results, 1),
-    model_fields(fit), evidence_fields(fit),
+    Course = grep("^the allele", fit$results, value = TRUE), Age = x$origin,
+    Test = utils::tail(fit$results, 1), model_fields(fit), evidence_fields(fit),
     Older = left_out_field(fit), Status = status_field(fit), notes_fields(fit)
   ))
   invisible(x)
+}
+
+# Epochs are shown in years where those are known. A fitted onset has a line of its own.
+shown_coefficients <- function(table) {
+  if (!is.null(table[["start_years"]])) {
+    table[c("start", "end")] <- table[c("start_years", "end_years")]
+    names(table)[match(c("start", "end"), names(table))] <- c("from_years", "to_years")
+  }
+  hidden <- "^(allele|mc_lower|mc_upper|(start|end|estimate|conf.*)_years)$"
+  table <- table[table$term != "onset", !grepl(hidden, names(table))]
+  Filter(function(column) !all(is.na(column)), table)
 }
 
 allele_phrase <- function(fit) {
@@ -37,16 +50,28 @@ whole <- function(x) {
 
 model_fields <- function(fit) {
   options <- fit$inputs$options
-  ploidy <- if (is.null(options$n_diploid)) "haploid" else "diploid"
-  periods <- strsplit(as_cells(options[[paste0("n_", ploidy)]]), ",")[[1]]
-  sizes <- as.double(sub(".*:", "", periods))
-  is_used <- !grepl(":", periods) | as.double(sub(":.*", "", periods)) < cutoff_of(fit)
+  sizes <- sizes_table(options)
+  used <- unique(whole(range(sizes[sizes$generation < cutoff_of(fit), 2])))
   c(
-    Size = paste(paste(unique(whole(range(sizes[is_used]))), collapse = " to "), ploidy),
+    Size = paste(paste(used, collapse = " to "), sub("n_", "", names(sizes)[2])),
     Model = sprintf("h = %s, |s| <= %g", or_else(options$dominance, 0.5), fit$s_max),
-    Onset = setdiff(as_cells(options$onset), "Inf"),
+    Cutoff = ago(cutoff_of(fit), fit), Onset = onset_field(fit),
     Today = or_else(options$frequency, "frequency not given")
   )
+}
+
+ago <- function(generations, fit) {
+  paste(whole(in_unit(generations, fit$generation_time)), unit_name(fit$generation_time), "ago")
+}
+
+onset_field <- function(fit) {
+  if (is.na(onset_of(fit))) {
+    return(NULL)
+  }
+  ends <- unlist(fit$estimates[fit$estimates$term == "onset", c("lower", "upper")])
+  interval <- paste(whole(in_unit(ends, fit$generation_time)), collapse = " to ")
+  how <- if (length(ends) == 0) "given" else paste("95% interval", interval)
+  sprintf("%s (%s)", ago(onset_of(fit), fit), how)
 }
 
 evidence_fields <- function(fit) {

@@ -19,6 +19,14 @@
 #' @return A data frame of class `clues_scan`, with a row for each site: `chrom`, `pos`, `id`, the
 #'   `allele` that `s` belongs to, `s`, `se`, `log_lr`, `p_value`, `status`, Benjamini and
 #'   Hochberg's `p_adjusted`, the interval's `lower` and `upper` ends, and counts of the evidence.
+#'   Later columns are:
+#'   * `profile_lower` and `profile_upper`: the interval without sampled trees' Monte Carlo error.
+#'   * `p_fit`: small if the model fits the site's samples poorly, as in [clues_infer()].
+#'   * `tests`: how many tests `p_adjusted` allows for. A subset keeps its adjusted p-values, and
+#'     [rbind()] and `dplyr::bind_rows()` adjust them again over all the scans that they bind.
+#'   * `region`: the stretch of the row's chromosome that was scanned.
+#'   * `model` and `source`: the options and the files that gave the row.
+#'
 #'   See [plot.clues_scan()], [clues_peaks()] and [clues_refit()].
 #' @examples
 #' scan <- clues_scan(
@@ -40,20 +48,15 @@ clues_scan <- function(genotypes = NULL, ages = NULL, trees = NULL,
   known <- known_options("scan", c(source_headings, "Time", "Model"), c("region", "curve_points"))
   options <- as_options(model_options(arguments), known)
   job <- list(options = options, threads = check_count(threads, "threads"))
-  parts <- if (isTRUE(progress)) {
-    progressr::with_progress(run_parts(job), enable = TRUE)
-  } else {
-    run_parts(job)
-  }
+  parts <- with_bar(run_parts(job), progress)
 
   # Part i holds every nth site from the ith.
   sites <- unlist(lapply(parts, function(part) seq_along(part$pos)))
   scan <- text_frame(lapply(do.call(Map, c(c, parts)), `[`, order(sites)))
   scan$tests <- rep(0, nrow(scan))
   scan <- readjusted(scan)
-  # Each row records its files and its model, but cannot hold a data frame.
-  tables <- if (any(vapply(options, is.list, NA))) Filter(is.list, options)
-  structure(scan, class = c("clues_scan", "data.frame"), tables = tables, format = fit_format)
+  scan$source <- holding_tables(scan, Filter(is.list, options))
+  structure(scan, class = c("clues_scan", "data.frame"), format = fit_format)
 }
 
 # Runs a part of the scan on each of the plan's workers.
@@ -71,66 +74,10 @@ run_parts <- function(job) {
   lapply(replies, function(reply) unwrap(reply)$scan)
 }
 
-# A function that hears a share from 0 to 1, and moves a progressor of 100 steps there.
-advancer <- function(tick) {
-  force(tick)
-  shown <- 0
-  function(share) {
-    tick(amount = max(floor(100 * share) - shown, 0))
-    shown <<- max(floor(100 * share), shown)
-  }
-}
-
 scan_part <- function(job, part, threads) {
   advance <- advancer(job$tick)
   options <- c(job$options, list(part = as.double(c(part, job$parts))))
   reply <- await(rust_run("scan", options, threads), advance)
   advance(1)
   reply
-}
-
-# Rows keep their way back to the files, through `subset()` too.
-#' @export
-`[.clues_scan` <- function(x, ...) {
-  part <- NextMethod()
-  if (is.data.frame(part)) {
-    kept <- intersect(c("tables", "inputs", "format"), names(attributes(x)))
-    attributes(part)[kept] <- attributes(x)[kept]
-  }
-  part
-}
-
-# Bound scans' p-values are adjusted over them all.
-#' @export
-rbind.clues_scan <- function(..., deparse.level = 1) { # nolint: object_name_linter. R's own name.
-  # The scans of 0.1.0 do not count their tests.
-  counted <- function(scan) {
-    if (is.data.frame(scan) && is.null(scan[["tests"]])) {
-      scan$tests <- rep(sum(!is.na(scan$log10_p)), nrow(scan))
-    }
-    scan
-  }
-  readjusted(do.call(rbind.data.frame, lapply(list(...), counted)))
-}
-
-#' @exportS3Method dplyr::dplyr_reconstruct
-dplyr_reconstruct.clues_scan <- function(data, template) { # nolint: object_name_linter. A method.
-  scan <- NextMethod()
-  if (all(c("log10_p", "p_adjusted", "tests") %in% names(scan))) readjusted(scan) else scan
-}
-
-#' @export
-print.clues_scan <- function(x, n = 10, ...) {
-  shown <- grep("^(chrom|pos|id|allele|se?[0-9]*|log_lr|p_value|p_adjusted|status)$", names(x))
-  if (!all(c("status", "log10_p") %in% names(x)) || nrow(x) == 0) {
-    return(NextMethod())
-  }
-  counts <- sort(table(x$status), decreasing = TRUE)
-  cat("A scan of", whole(nrow(x)), "sites:", toString(paste(whole(counts), names(counts))))
-  cat(if (nrow(x) > n) "\nThe strongest:", "\n", sep = "")
-  rows <- if (nrow(x) > n) utils::head(order(x$log10_p), n) else seq_len(nrow(x))
-  table <- as.data.frame(x)[rows, shown]
-  table$pos <- format(table$pos, scientific = FALSE, digits = 15)
-  print(table, digits = 3)
-  invisible(x)
 }

@@ -1,8 +1,8 @@
 #' Selection and demography from allele counts through time
 #'
-#' Fits the hidden diffusion model: sizes and migration rates, each locus's selection coefficient,
-#' and a chain along the genome that joins neighbouring loci into candidate regions. The regions
-#' with a `q_value` up to 0.05 are the calls.
+#' Estimates population sizes, migration rates and each locus's selection coefficient from samples
+#' taken at several times. A hidden Markov model along the genome then joins neighbouring loci into
+#' candidate regions. Those with a `q_value` (a false discovery rate) up to 0.05 are the calls.
 #'
 #' @inheritParams clues_scan
 #' @param data A long data frame with the columns `generation` (forward in time), `count` and
@@ -20,14 +20,22 @@
 #' @param s_max The largest `|s|` to consider. By default it is 0.5, and widens for a locus whose
 #'   likelihood is clearly rising there.
 #' @param draws For a posterior of the parameters, the draws in each chain, such as 1000.
-#' @param ... Other options: `times` (diplo-locus's generations), `pool_haploid` or `pool_diploid`,
-#'   `replicates`, `shared_size`, `mutation` (a rate each way, or gain and loss), `start`
-#'   (`"fitted"`, `"uniform"` or a frequency), `unlinked`, `kappa`, `mu`, `nu`, `chains`, `seed`,
-#'   and those in [clues_sources].
+#' @param ... Other options:
+#'   * `times`: the generations of diplo-locus's samples.
+#'   * `pool_haploid` or `pool_diploid`: the counts are of reads, from pools of this size.
+#'   * `replicates`: the populations exchange no migrants. `shared_size`: they have one size.
+#'   * `mutation`: a rate each way, or the rates of gain and loss.
+#'   * `start`: the first frequencies are `"fitted"`, `"uniform"`, or a number.
+#'   * `unlinked`: take the loci for independent.
+#'   * `kappa`, `mu`, `nu`: fix how often selection changes along the genome, for each base; the
+#'     relative rate toward stronger selection; and the factor on that rate out of neutrality.
+#'   * `chains` and `seed`, for the draws.
+#'   * `accuracy = "reference"`: take no numerical shortcut, which is slow.
+#'   * With `genotypes`: `generation_time`, `region`, and those in [clues_sources].
 #' @param threads The number of threads; 0 is one for each core.
 #' @return A list of class `clues_series`, with the data frames `loci`, `regions`, `parameters` and
-#'   `draws`, and any `notes`. See [summary.clues_series()], [plot.clues_series()] and
-#'   [clues_series_trajectory()].
+#'   `draws`, and any `notes`. See [summary.clues_series()], [plot.clues_series()],
+#'   [predict.clues_series()], [update.clues_series()] and [clues_series_trajectory()].
 #' @examples
 #' counts <- data.frame(generation = 10 * 0:4, count = c(10, 19, 33, 41, 62), total = 100)
 #' clues_series(counts, n_haploid = 2000)
@@ -42,22 +50,25 @@ clues_series <- function(data = NULL, meta = NULL, genotypes = NULL, ages = NULL
   if (!is.null(data) && !is.data.frame(data) && !is_string(data)) {
     abort_argument("data", "must be a data frame or a file's name")
   }
-  options <- c(series_sizes(n_haploid, n_diploid), list(
+  options <- series_arguments(list(
     counts = if (!is.data.frame(data)) data, meta = meta, genotypes = genotypes, ages = ages,
-    migration = by_name(migration, "migration"), selection = selection, dominance = h,
-    s_max = s_max, draws = draws, ...
+    n_haploid = n_haploid, n_diploid = n_diploid, migration = migration, selection = selection,
+    h = h, s_max = s_max, draws = draws, ...
   ))
   given <- names(Filter(Negate(is.null), options))
   options <- c(simulation$options[!names(simulation$options) %in% given], options)
   inputs <- list(options = as_options(options, series_options()), data = as_long(data))
+  new_series(inputs, progress, threads)
+}
+
+new_series <- function(inputs, progress, threads) {
   threads <- check_count(threads, "threads")
   run <- function() {
     tick <- progressr::progressor(100)
     await(rust_series(inputs$options, inputs$data, threads), advancer(tick))
   }
-  reply <- if (isTRUE(progress)) progressr::with_progress(run(), enable = TRUE) else run()
-  fit <- unwrap(reply, c(counts = "data"))
-  inputs$options$fitted <- fit$fitted
+  fit <- unwrap(with_bar(run(), progress), c(counts = "data"))
+  inputs$fixed <- list(fitted = fit$fitted)
   described <- fit[c("notes", "summary", "populations", "version")]
   structure(
     c(lapply(fit$tables, text_frame), described, list(inputs = inputs, format = fit_format)),
@@ -69,11 +80,14 @@ series_options <- function() {
   known_options("series", c("Counts", "Model", "MCMC", "Genotypes", "Time"))
 }
 
-series_sizes <- function(n_haploid, n_diploid) {
-  if (!is.null(n_haploid) && !is.null(n_diploid)) {
+# The arguments that describe a series' model, as options. Any other option passes as it is.
+series_arguments <- function(arguments) {
+  if (!is.null(arguments[["n_haploid"]]) && !is.null(arguments[["n_diploid"]])) {
     abort_argument("n_diploid", "give it or `n_haploid`, not both")
   }
-  list(n_haploid = by_name(n_haploid, "n_haploid"), n_diploid = by_name(n_diploid, "n_diploid"))
+  named <- names(arguments) %in% c(size_options, "migration")
+  arguments[named] <- Map(by_name, arguments[named], names(arguments)[named])
+  library_names(arguments)
 }
 
 # `c(pop0 = 1000)` as the library's "pop0=1000".
@@ -126,7 +140,7 @@ clues_series_trajectory <- function(fit, locus = NULL, level = 0.95,
   locus <- find_locus(fit, locus)
   level <- check_number(level, "level")
   threads <- check_count(threads, "threads")
-  reply <- rust_series_trajectory(fit$inputs$options, fit$inputs$data, locus, level, threads)
+  reply <- rust_series_trajectory(fixed_options(fit), fit$inputs$data, locus, level, threads)
   text_frame(unwrap(reply))
 }
 
@@ -137,14 +151,20 @@ clues_series_loglik <- function(fit, s, locus = NULL, threads = getOption("clues
   s <- if (is.null(dim(s)) && any(names(s) %in% fit$populations)) t(s) else as.matrix(s)
   s <- in_order(s, fit$populations, "s")
   unwrap(rust_series_log_likelihoods(
-    fit$inputs$options, fit$inputs$data, locus, check_numbers(t(s), "s"), ncol(s),
+    fixed_options(fit), fit$inputs$data, locus, check_numbers(t(s), "s"), ncol(s),
     check_count(threads, "threads")
   ))
 }
 
+# The fit's options, with its sizes and rates fixed at their estimates.
+fixed_options <- function(fit) {
+  inputs <- check_series(fit)$inputs
+  Filter(length, utils::modifyList(inputs$options, inputs$fixed))
+}
+
 # A locus's chromosome, position and allele.
 find_locus <- function(fit, locus) {
-  loci <- check_fit(fit, "clues_series", "clues_series()")$loci
+  loci <- check_series(fit)$loci
   row <- if (is_string(locus)) match(locus, loci$id) else check_number(locus, "locus", TRUE)
   if (is.null(row)) {
     row <- order(-loci$log_lr)[1]

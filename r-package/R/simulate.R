@@ -47,19 +47,16 @@ clues_simulate <- function(n_haploid = NULL, s = 0, frequency = NULL, start = NU
     populations <- paste0("pop", seq_len(or_else(list(...)[["populations"]], 1)) - 1)
     s <- in_order(s, if (is.null(times)) paste0("s", seq_along(s)) else populations, "s")
   }
-  options <- Filter(Negate(is.null), list(
+  options <- list(
     s = if (!missing(s)) s, frequency = frequency, start = start, cutoff = cutoff, breaks = breaks,
     dominance = h, onset = onset, leaves = leaves, genotypes = genotypes, haplotypes = haplotypes,
-    times = times, ...
-  ))
-  options$migration <- by_name(options[["migration"]], "migration")
-  sizes <- list(n_haploid = n_haploid, n_diploid = n_diploid)
-  sizes <- if (is.null(times)) model_options(sizes) else series_sizes(n_haploid, n_diploid)
-  known <- known_options("simulate", c("Model", "One locus", "Time series"))
-  all <- as_options(c(options, sizes, list(seed = check_seed(seed))), known)
-  reply <- rust_run("simulate", all, check_count(threads, "threads"))
+    times = times, n_haploid = n_haploid, n_diploid = n_diploid, seed = check_seed(seed), ...
+  )
+  options <- if (is.null(times)) model_options(options) else series_arguments(options)
+  options <- as_options(options, simulate_options())
+  reply <- rust_run("simulate", options, check_count(threads, "threads"))
   tables <- lapply(unwrap(reply, c(size = "n_haploid")), text_frame)
-  haploid <- if (is.null(times)) haploid_sizes(n_haploid, n_diploid)
+  haploid <- if (is.null(times)) haploid_sizes(sizes_table(options))
   today <- tables$trajectory$frequency[1]
   described <- list(
     frequency = if (isTRUE(today > 0 && today < 1)) today, sizes = haploid, cutoff = cutoff, h = h,
@@ -68,10 +65,13 @@ clues_simulate <- function(n_haploid = NULL, s = 0, frequency = NULL, start = NU
   structure(c(Filter(nrow, tables), described), class = "clues_simulation")
 }
 
-haploid_sizes <- function(n_haploid, n_diploid) {
-  argument <- if (is.null(n_diploid)) "n_haploid" else "n_diploid"
-  sizes <- as_sizes(or_else(n_diploid, n_haploid), argument)
-  data.frame(generation = sizes[[1]], n_haploid = sizes[[2]] * if (is.null(n_diploid)) 1 else 2)
+simulate_options <- function() {
+  known_options("simulate", c("Model", "One locus", "Time series"))
+}
+
+haploid_sizes <- function(sizes) {
+  ploidy <- if (is.null(sizes$n_diploid)) 1 else 2
+  data.frame(generation = sizes$generation, n_haploid = ploidy * sizes[[2]])
 }
 
 # What clues_series() must know of how the counts were simulated.
@@ -82,17 +82,18 @@ series_design <- function(options) {
 
 #' @export
 as.data.frame.clues_simulation <- function(x, ...) {
-  or_else(x$counts, x$trajectory)
+  as_frame(or_else(x$counts, x$trajectory), ...)
 }
 
 #' @export
 print.clues_simulation <- function(x, ...) {
+  refuse_dots(...)
   if (is.null(x$counts)) {
     ends <- significant(x$trajectory$frequency[c(nrow(x$trajectory), 1)])
     cat("An allele that went from", ends[1], "to", ends[2], "in", whole(x$cutoff), "generations\n")
     print_fields(c(
-      s = toString(x$truth$s),
-      Tree = if (!is.null(x$trees)) paste(sum(!grepl("leaf", x$trees$event)) + 1, "leaves"),
+      s = toString(signif(x$truth$s, 3)),
+      Tree = if (!is.null(x$trees)) paste(count_leaves(x$trees), "leaves"),
       Samples = if (!is.null(x$samples)) whole(nrow(x$samples))
     ))
   } else {

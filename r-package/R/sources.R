@@ -23,9 +23,16 @@
 #' * `groups`: the groups to keep. `"England_*"` stands for all that start so.
 #' * `ancestry`: keep only the haplotypes with this label in the `AP` field.
 #' * `field`: read only this one. By default a sample has the first that it holds of `GL`, `PL`,
-#'   `AD`, `GP` and `GT`.
+#'   `AD`, `GP`, `DS` and `GT`.
+#' * `gp_prior`: imputed genotypes (`GP` and `DS`) lean toward the reference panel's frequency, so
+#'   that prior is divided out. This names the `INFO` key that holds the frequency, or is `"flat"`
+#'   for no prior. By default it is `RAF`, or else an estimate from the samples.
 #' * `error_rate`: the chance that a read in `AD` shows the wrong allele; 0.01 by default.
 #' * `pseudo_haploid`: whose diploid calls are one observed allele: `"auto"`, `"all"` or `"none"`.
+#' * `chrom_ploidy`: ploidy is decided from the calls. Rules such as `"23=X"` or `"MT=haploid"`
+#'   override that; the kinds are `diploid`, `haploid`, `X` (haploid in males) and `Z` (in females).
+#' * `no_hash_check`: `TRUE` reads a packed EIGENSTRAT file although the names in its `.ind` or
+#'   `.snp` have changed. That is safe if rows were renamed, and wrong if they were reordered.
 #' * `ancestral`: `"AA"` for the VCF's `INFO/AA`, or a table of `chrom`, `pos` and `ancestral`.
 #'   Without it, `s` is that of the ALT allele.
 #'

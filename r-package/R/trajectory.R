@@ -58,7 +58,12 @@ clues_posterior <- function(fit, s = NULL, bins = 450, threads = getOption("clue
 #' clues_age(fit)
 #' @export
 clues_age <- function(fit, threads = getOption("clues.threads", 0)) {
-  text_frame(unwrap(rust_age(check_fit(fit)$inputs, check_count(threads, "threads"))))
+  allele_age(check_fit(fit), threads)$table
+}
+
+allele_age <- function(fit, threads) {
+  age <- unwrap(rust_age(fit$inputs, check_count(threads, "threads")))
+  list(table = text_frame(age$table), words = age$words)
 }
 
 infer_posterior <- function(fit, s, levels, bins, threads) {

@@ -14,7 +14,8 @@
 \value{
 A data frame with a row for each \code{model}: its \code{parameters}, \code{log_lr}, \code{aic} and
 \code{delta_aic}, and its test \code{against} a simpler one, with the \code{statistic}, \code{df} and \code{p_value}. A
-lone fit has a row for neutrality above it.
+lone fit has a row for neutrality above it. With a generation time, any \code{breaks_years} and
+\code{onset_years} give each model's times in years.
 }
 \description{
 Sets fits to the same data side by side, from the fewest parameters to the most. Each is tested

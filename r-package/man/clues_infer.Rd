@@ -45,7 +45,9 @@ genotype is missing are skipped.
 \item a count of \code{derived} alleles among a \code{total}.
 }
 
-A column \code{age_sd} gives the standard deviation of an uncertain age.}
+A column \code{age_sd} gives the standard deviation of an uncertain age. With the columns \code{allele}
+and \code{other_allele}, rows that count opposite alleles are flipped to one. With a column
+\code{sample}, an individual that is also among the trees' named leaves is counted only there.}
 
 \item{frequency}{The derived allele's present frequency: a number strictly between 0 and 1,
 or a count such as \code{"47/100"} or \code{c(47, 100)}. If \code{NULL}, leaves and samples of age 0 are
@@ -76,7 +78,8 @@ stay in generations.}
 \item{position}{The site to take from \code{genotypes}, or from a file of trees with several: a
 position, \code{"2:136608646"}, or an id.}
 
-\item{...}{More \link[=clues_sources]{options for those files}.}
+\item{...}{More \link[=clues_sources]{options for those files}. Also \code{accuracy = "reference"}, which
+takes no numerical shortcut. That is slow, and is there to check the default.}
 
 \item{onset}{There is no selection before so many generations ago; \code{"fit"} estimates when.}
 
@@ -89,8 +92,8 @@ small samples, and is the only test of a model with a fitted \code{h} or \code{o
 }
 \value{
 A \code{clues_fit}, which holds its own inputs and survives \code{\link[=saveRDS]{saveRDS()}}. See
-\link[=summary.clues_fit]{its methods}, \code{\link[=plot.clues_fit]{plot.clues_fit()}}, \code{\link[=clues_trajectory]{clues_trajectory()}} and
-\code{\link[=clues_loglik]{clues_loglik()}}. Its fields include:
+\link[=summary.clues_fit]{its methods}, \code{\link[=plot.clues_fit]{plot.clues_fit()}}, \code{\link[=update.clues_fit]{update.clues_fit()}},
+\code{\link[=predict.clues_fit]{predict.clues_fit()}}, \code{\link[=clues_trajectory]{clues_trajectory()}} and \code{\link[=clues_loglik]{clues_loglik()}}. Its fields include:
 \itemize{
 \item \code{estimates}: a row for each parameter, with its \code{se}, the \code{lower} and \code{upper} ends of its 95\%
 interval, and each epoch's own \code{p_value}. With several trees the interval includes their
@@ -100,7 +103,9 @@ Monte Carlo error, \code{mc_error}; \code{profile_lower} and \code{profile_upper
 \code{log_p} for when that underflows, and any \code{p_simulated}.
 \item \code{status}: \code{"ok"}, or the gravest of \code{"no_data"}, \code{"monomorphic"}, \code{"not_converged"},
 \code{"unidentified"}, \code{"at_bound"}, \code{"poor_fit"} and \code{"few_trees"}. \code{notes} explains each, and
-\code{diagnostics} has the figures, such as \code{p_fit} from the posterior predictive check.
+\code{diagnostics} has the figures.
+\item \code{diagnostics$p_fit}, from a posterior predictive check, is small if the ancient samples lie
+further from the fitted trajectory than chance allows. Below 0.005 the fit is \code{"poor_fit"}.
 }
 }
 \description{

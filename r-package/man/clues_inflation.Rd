@@ -4,7 +4,6 @@
 \alias{clues_inflation}
 \alias{clues_correct}
 \alias{clues_peaks}
-\alias{clues_refit}
 \alias{clues_curves}
 \alias{clues_read_scan}
 \title{After a scan}
@@ -15,15 +14,13 @@ clues_correct(scan, inflation = NULL)
 
 clues_peaks(scan, threshold = 0.05, distance = 5e+05)
 
-clues_refit(scan, row = 1, ..., threads = getOption("clues.threads", 0))
-
 clues_curves(scan)
 
 clues_read_scan(path)
 }
 \arguments{
-\item{scan}{A table from \code{\link[=clues_scan]{clues_scan()}}. Or one that the shell wrote, as read by
-\code{clues_read_scan()}.}
+\item{scan}{A table from \code{\link[=clues_scan]{clues_scan()}}. Or one that the shell wrote: its path, or the
+result of \code{clues_read_scan()}.}
 
 \item{inflation}{The factor to divide by; by default, the scan's own.}
 
@@ -32,27 +29,21 @@ corrected ones are used.}
 
 \item{distance}{In bases.}
 
-\item{row}{A row's number, or a site's id.}
-
-\item{...}{For \code{clues_refit()}: options of \code{\link[=clues_infer]{clues_infer()}} that replace the row's own, such as
-\code{genotypes} if the file has moved.}
-
-\item{threads}{The number of threads; 0 is one for each core.}
-
 \item{path}{A file.}
 }
 \value{
-\code{clues_correct()}: the scan with \code{p_corrected}, \code{log10_p_corrected} and
-\code{p_corrected_adjusted}. \code{clues_peaks()}: each peak's leading row, with the \code{start}, \code{end} and
-number of its \code{sites}. \code{clues_refit()}: the row's whole fit, read again from the files.
+\code{clues_correct()}: the scan with \code{p_corrected}, \code{log10_p_corrected},
+\code{p_corrected_adjusted}, and the \code{inflation} before correction. \code{clues_peaks()}: each peak's
+leading row, with the \code{start}, \code{end} and number of its \code{sites}.
 \code{clues_curves()}: a row for each site and value of \code{s}.
 }
 \description{
 \code{clues_inflation()} is the genomic inflation factor: the median statistic over that expected
 under neutrality. Admixture, or too large a population size, raises it above 1.
 \code{clues_correct()} divides the statistics by it, if it is above 1. That tempers a genome-wide
-excess; it cannot rule out admixture at any one site. Both need a whole genome's sites, so a
-scan of one region is corrected only with a given \code{inflation}.
+excess; it cannot rule out admixture at any one site. Both need sites from across the genome.
+A scan that spans less than about 8 Mb is corrected only with a given \code{inflation}, since its own
+sweep would pass for inflation and be erased.
 }
 \details{
 \code{clues_peaks()} clumps significant sites: the strongest leads a peak and takes those within
@@ -64,7 +55,6 @@ scan <- clues_scan(
   generation_time = 28, n_haploid = 10000, region = "1", curve_points = 5
 )
 clues_inflation(scan)
-peaks <- clues_peaks(clues_correct(scan))
-clues_refit(peaks, 1)
+clues_peaks(clues_correct(scan))
 head(clues_curves(scan))
 }

@@ -22,7 +22,7 @@ or a matrix with a column for each: by name, or else in that order.}
 
 \item{points}{The number of values for each parameter.}
 
-\item{...}{Not used.}
+\item{...}{Any other argument is an error.}
 }
 \value{
 \code{clues_loglik()}: a log-likelihood for each point, on the scale of \code{\link[=logLik]{logLik()}}, whose

@@ -47,7 +47,8 @@ stay in generations.}
 
 \item{curve_points}{Add each site's \code{log_lr} at so many values of \code{s}, for \code{\link[=clues_curves]{clues_curves()}}.}
 
-\item{...}{More \link[=clues_sources]{options for those files}.}
+\item{...}{More \link[=clues_sources]{options for those files}. Also \code{accuracy = "reference"}, which
+takes no numerical shortcut. That is slow, and is there to check the default.}
 
 \item{progress}{Whether to show a progress bar.}
 
@@ -57,6 +58,16 @@ stay in generations.}
 A data frame of class \code{clues_scan}, with a row for each site: \code{chrom}, \code{pos}, \code{id}, the
 \code{allele} that \code{s} belongs to, \code{s}, \code{se}, \code{log_lr}, \code{p_value}, \code{status}, Benjamini and
 Hochberg's \code{p_adjusted}, the interval's \code{lower} and \code{upper} ends, and counts of the evidence.
+Later columns are:
+\itemize{
+\item \code{profile_lower} and \code{profile_upper}: the interval without sampled trees' Monte Carlo error.
+\item \code{p_fit}: small if the model fits the site's samples poorly, as in \code{\link[=clues_infer]{clues_infer()}}.
+\item \code{tests}: how many tests \code{p_adjusted} allows for. A subset keeps its adjusted p-values, and
+\code{\link[=rbind]{rbind()}} and \code{dplyr::bind_rows()} adjust them again over all the scans that they bind.
+\item \code{region}: the stretch of the row's chromosome that was scanned.
+\item \code{model} and \code{source}: the options and the files that gave the row.
+}
+
 See \code{\link[=plot.clues_scan]{plot.clues_scan()}}, \code{\link[=clues_peaks]{clues_peaks()}} and \code{\link[=clues_refit]{clues_refit()}}.
 }
 \description{

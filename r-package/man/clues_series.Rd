@@ -47,10 +47,20 @@ likelihood is clearly rising there.}
 
 \item{draws}{For a posterior of the parameters, the draws in each chain, such as 1000.}
 
-\item{...}{Other options: \code{times} (diplo-locus's generations), \code{pool_haploid} or \code{pool_diploid},
-\code{replicates}, \code{shared_size}, \code{mutation} (a rate each way, or gain and loss), \code{start}
-(\code{"fitted"}, \code{"uniform"} or a frequency), \code{unlinked}, \code{kappa}, \code{mu}, \code{nu}, \code{chains}, \code{seed},
-and those in \link{clues_sources}.}
+\item{...}{Other options:
+\itemize{
+\item \code{times}: the generations of diplo-locus's samples.
+\item \code{pool_haploid} or \code{pool_diploid}: the counts are of reads, from pools of this size.
+\item \code{replicates}: the populations exchange no migrants. \code{shared_size}: they have one size.
+\item \code{mutation}: a rate each way, or the rates of gain and loss.
+\item \code{start}: the first frequencies are \code{"fitted"}, \code{"uniform"}, or a number.
+\item \code{unlinked}: take the loci for independent.
+\item \code{kappa}, \code{mu}, \code{nu}: fix how often selection changes along the genome, for each base; the
+relative rate toward stronger selection; and the factor on that rate out of neutrality.
+\item \code{chains} and \code{seed}, for the draws.
+\item \code{accuracy = "reference"}: take no numerical shortcut, which is slow.
+\item With \code{genotypes}: \code{generation_time}, \code{region}, and those in \link{clues_sources}.
+}}
 
 \item{progress}{Whether to show a progress bar.}
 
@@ -58,13 +68,13 @@ and those in \link{clues_sources}.}
 }
 \value{
 A list of class \code{clues_series}, with the data frames \code{loci}, \code{regions}, \code{parameters} and
-\code{draws}, and any \code{notes}. See \code{\link[=summary.clues_series]{summary.clues_series()}}, \code{\link[=plot.clues_series]{plot.clues_series()}} and
-\code{\link[=clues_series_trajectory]{clues_series_trajectory()}}.
+\code{draws}, and any \code{notes}. See \code{\link[=summary.clues_series]{summary.clues_series()}}, \code{\link[=plot.clues_series]{plot.clues_series()}},
+\code{\link[=predict.clues_series]{predict.clues_series()}}, \code{\link[=update.clues_series]{update.clues_series()}} and \code{\link[=clues_series_trajectory]{clues_series_trajectory()}}.
 }
 \description{
-Fits the hidden diffusion model: sizes and migration rates, each locus's selection coefficient,
-and a chain along the genome that joins neighbouring loci into candidate regions. The regions
-with a \code{q_value} up to 0.05 are the calls.
+Estimates population sizes, migration rates and each locus's selection coefficient from samples
+taken at several times. A hidden Markov model along the genome then joins neighbouring loci into
+candidate regions. Those with a \code{q_value} (a false discovery rate) up to 0.05 are the calls.
 }
 \examples{
 counts <- data.frame(generation = 10 * 0:4, count = c(10, 19, 33, 41, 62), total = 100)

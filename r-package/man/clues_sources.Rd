@@ -79,9 +79,16 @@ sample that is named among the leaves is not counted again from the genotypes.
 \item \code{groups}: the groups to keep. \code{"England_*"} stands for all that start so.
 \item \code{ancestry}: keep only the haplotypes with this label in the \code{AP} field.
 \item \code{field}: read only this one. By default a sample has the first that it holds of \code{GL}, \code{PL},
-\code{AD}, \code{GP} and \code{GT}.
+\code{AD}, \code{GP}, \code{DS} and \code{GT}.
+\item \code{gp_prior}: imputed genotypes (\code{GP} and \code{DS}) lean toward the reference panel's frequency, so
+that prior is divided out. This names the \code{INFO} key that holds the frequency, or is \code{"flat"}
+for no prior. By default it is \code{RAF}, or else an estimate from the samples.
 \item \code{error_rate}: the chance that a read in \code{AD} shows the wrong allele; 0.01 by default.
 \item \code{pseudo_haploid}: whose diploid calls are one observed allele: \code{"auto"}, \code{"all"} or \code{"none"}.
+\item \code{chrom_ploidy}: ploidy is decided from the calls. Rules such as \code{"23=X"} or \code{"MT=haploid"}
+override that; the kinds are \code{diploid}, \code{haploid}, \code{X} (haploid in males) and \code{Z} (in females).
+\item \code{no_hash_check}: \code{TRUE} reads a packed EIGENSTRAT file although the names in its \code{.ind} or
+\code{.snp} have changed. That is safe if rows were renamed, and wrong if they were reordered.
 \item \code{ancestral}: \code{"AA"} for the VCF's \code{INFO/AA}, or a table of \code{chrom}, \code{pos} and \code{ancestral}.
 Without it, \code{s} is that of the ALT allele.
 }

@@ -22,7 +22,7 @@
 
 \item{levels}{The equal-tailed credible bands to give.}
 
-\item{generation_time}{Years in a generation, for an axis in years; \code{NULL} for generations.}
+\item{generation_time}{Years in a generation, for times in years; \code{NULL} for generations.}
 
 \item{...}{Passed on to \code{\link[=clues_trajectory]{clues_trajectory()}}, \code{\link[=profile.clues_fit]{profile.clues_fit()}} or \code{\link[=clues_surface]{clues_surface()}}.}
 }
@@ -31,10 +31,14 @@ A ggplot, to which layers and themes can be added.
 }
 \description{
 The trajectory plot shows the posterior median with its credible bands. Points are the
-ancient samples (or, without any, the trees' ancient leaves) in groups of similar age, each at
-the frequency that it alone suggests, with a 95\% interval; ticks mark their ages. The
-likelihood plot shows each parameter's profile, with its 95\% interval shaded. The surface shows
-the last two parameters together, such as \code{s} and \code{h}, with their 50\%, 95\% and 99.9\% regions.
+\link[=clues_bins]{ancient samples in bins of age}, each with a 95\% interval, and ticks mark their
+ages. Bins of under 20 alleles do not stretch the axis: one that lies above it is a triangle at
+the top. Dashed lines are the breaks and any onset. \code{\link[=clues_plot]{clues_plot()}} draws several fits together.
+}
+\details{
+The likelihood plot shows each parameter's profile, with its 95\% interval shaded. With sampled
+trees that includes their Monte Carlo error, so it is wider than the curve suggests. The surface
+shows the last two parameters together, such as \code{s} and \code{h}, with 50\%, 95\% and 99.9\% regions.
 }
 \examples{
 fit <- clues_infer(samples = clues_example("genotypes.txt"), frequency = 0.75, n_haploid = 20000)

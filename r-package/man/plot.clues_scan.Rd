@@ -25,10 +25,10 @@ corrected ones are used.}
 A ggplot.
 }
 \description{
-The Manhattan plot marks the significant sites, and names the strongest peaks. The QQ plot sets
-the p-values against those expected under neutrality, with a 95\% band for independent sites.
-After \code{\link[=clues_correct]{clues_correct()}}, both show the corrected p-values. Points that would hide each other
-are drawn once, so a million sites plot quickly.
+The Manhattan plot marks the significant sites, draws the p-value that they had to reach, and
+names the strongest peaks. The QQ plot sets the p-values against those expected under neutrality,
+with a 95\% band for independent sites. After \code{\link[=clues_correct]{clues_correct()}}, both show the corrected p-values,
+and say what the inflation was. Points that would hide each other are drawn once.
 }
 \examples{
 scan <- clues_scan(

@@ -6,6 +6,7 @@
 \alias{vcov.clues_fit}
 \alias{confint.clues_fit}
 \alias{logLik.clues_fit}
+\alias{nobs.clues_fit}
 \alias{tidy.clues_fit}
 \alias{glance.clues_fit}
 \title{Read a fit}
@@ -20,23 +21,31 @@
 
 \method{logLik}{clues_fit}(object, ...)
 
-\method{tidy}{clues_fit}(x, conf.level = 0.95, ...)
+\method{nobs}{clues_fit}(object, ...)
+
+\method{tidy}{clues_fit}(x, conf.level = 0.95, conf.int = TRUE, ...)
 
 \method{glance}{clues_fit}(x, ...)
 }
 \arguments{
-\item{...}{Not used.}
+\item{...}{Any other argument is an error.}
 
 \item{parm}{The coefficients to give, by name or number; all by default.}
 
 \item{level, conf.level}{The confidence level.}
 
 \item{x, object}{A fit from \code{\link[=clues_infer]{clues_infer()}}.}
+
+\item{conf.int}{Whether to give the intervals.}
 }
 \value{
 \code{coef()} gives \code{s}, or \code{s1}, \code{s2} and so on from the present back, then any fitted
 \code{h} and \code{onset}. \code{tidy()} gives a data frame with a row for each, and \code{glance()} one row with
-the test and diagnostics.
+the test and diagnostics. With a generation time, \code{tidy()} has its times in years too. With
+sampled trees it adds the 95\% interval without their error, \code{profile_lower} to \code{profile_upper}.
+\code{summary()} also shows \link[=clues_age]{the allele's age}.
+
+\code{nobs()}, which \code{\link[=BIC]{BIC()}} uses, counts the ancient samples and the leaves within the cutoff.
 \code{logLik()} has an arbitrary constant, shared by fits to the same data with the same cutoff
 and present frequency.
 }

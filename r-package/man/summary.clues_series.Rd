@@ -4,6 +4,8 @@
 \alias{summary.clues_series}
 \alias{coef.clues_series}
 \alias{as.data.frame.clues_series}
+\alias{tidy.clues_series}
+\alias{nobs.clues_series}
 \title{Read a time-series analysis}
 \usage{
 \method{summary}{clues_series}(object, ...)
@@ -11,15 +13,20 @@
 \method{coef}{clues_series}(object, ...)
 
 \method{as.data.frame}{clues_series}(x, ...)
+
+\method{tidy}{clues_series}(x, ...)
+
+\method{nobs}{clues_series}(object, ...)
 }
 \arguments{
-\item{...}{Not used.}
+\item{...}{Any other argument is an error.}
 
 \item{x, object}{A fit from \code{\link[=clues_series]{clues_series()}}.}
 }
 \value{
-\code{summary()} gives the candidate regions, \code{coef()} the sizes, rates and the layer's
-parameters by name, and \code{as.data.frame()} the loci.
+\code{summary()} gives the candidate regions, and \code{as.data.frame()} the loci. \code{coef()} gives
+the sizes, the migration rates and the rates at which selection changes along the genome;
+\code{tidy()} adds their 95\% intervals. \code{nobs()} counts the loci that have data.
 }
 \description{
 Read a time-series analysis

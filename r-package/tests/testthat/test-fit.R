@@ -37,22 +37,20 @@ test_that("the trajectory and the posterior agree", {
 })
 
 test_that("plots show the samples, in generations or years", {
-  drawn <- function(plot, geom) {
-    ggplot2::layer_data(plot, which(vapply(plot$layers, function(l) inherits(l$geom, geom), NA)))
-  }
   expect_equal(range(-drawn(plot(fit), "GeomLine")$x), c(0, 400))
   expect_equal(range(-drawn(plot(fit, generation_time = 28), "GeomLine")$x), c(0, 11200))
   counts <- data.frame(age = c(50, 200), derived = c(70, 20), total = 100)
   expect_equal(drawn(plot(infer(samples = counts)), "GeomPoint")$y, c(0.7, 0.2), tolerance = 0.01)
   expect_equal(drawn(plot(two, "likelihood"), "GeomPoint")$x, unname(coef(two)))
-  figure <- tempfile(fileext = ".pdf")
-  expect_silent(ggplot2::ggsave(figure, plot(infer(times)), width = 6, height = 4))
+  expect_draws(plot(infer(times)))
 })
 
 test_that("an allele that does not vary has no estimate", {
   absent <- infer(samples = data.frame(age = 1:3, genotype = 0), frequency = NULL)
   expect_equal(c(coef(absent), absent$p_value), c(s = NA_real_, NA))
   expect_output(print(absent), "does not vary")
+  expect_output(print(summary(absent)), "does not vary")
+  expect_refusal(simulate(absent), "no estimate")
 })
 
 test_that("a saved fit works in another session, without its files", {

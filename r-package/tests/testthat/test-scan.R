@@ -1,6 +1,3 @@
-vcf <- clues_example("panel.vcf.gz")
-ages <- clues_example("ages.tsv")
-scan_panel <- function(...) clues_scan(vcf, ages, generation_time = 28, n_haploid = 10000, ...)
 scan <- scan_panel(curve_points = 3)
 
 test_that("a scan finds the sweeps, and leads back to their fits", {
@@ -39,8 +36,8 @@ test_that("plots show every test", {
   expect_equal(sort(ggplot2::layer_data(plot(scan))$y), sort(-scan$log10_p))
   expect_setequal(ggplot2::layer_data(plot(scan), 2)$label, c("sweep40", "sweep170"))
   expect_equal(max(ggplot2::layer_data(plot(scan, "qq"), 3)$y), -min(scan$log10_p))
-  figure <- tempfile(fileext = ".pdf")
-  expect_silent(ggplot2::ggsave(figure, plot(scan[1:30, ]), width = 6, height = 4))
+  expect_draws(plot(scan[1:30, ]))
+  expect_draws(plot(scan[1, ]))
 })
 
 test_that("worker processes give the same table, and report progress", {
@@ -63,6 +60,12 @@ test_that("the shell writes the same table", {
   flags <- c("scan --vcf", vcf, "--ages", ages, "--generation-time 28 --N 10000 --curve-points 3")
   system2(from_environment("CLUES_PROGRAM"), c(flags, "--out", out), stdout = FALSE)
   expect_equal(clues_read_scan(out), scan, tolerance = 1e-6, ignore_attr = c("inputs", "format"))
+  plain <- read.delim(out)
+  expect_equal(names(plain), make.names(names(scan)))
+  expect_equal(plain$s, scan$s, tolerance = 1e-6)
+  for (table in list(out, plain, clues_read_scan(out))) {
+    expect_equal(clues_refit(table, "sweep40")$log_lr, scan$log_lr[41], tolerance = 1e-6)
+  }
 })
 
 test_that("readers give data frames that clues_infer() takes", {
@@ -96,4 +99,78 @@ test_that("trees and genotypes read apart are joined as when read together", {
   parts <- c("estimates", "allele", "inputs")
   expect_equal(apart[parts], together[parts])
   expect_equal(trees$time[trees$event == "join"], 500)
+})
+
+test_that("a refit does not depend on the shell's file of sizes", {
+  paths <- c(coal = tempfile(), out = tempfile())
+  writeLines(c("pop", "0 100", "0 0 0.0001 0.00005"), paths[1])
+  flags <- c("scan --vcf", vcf, "--ages", ages, "--generation-time 28 --region 1")
+  flags <- c(flags, "--coal", paths[1], "--out", paths[2])
+  system2(from_environment("CLUES_PROGRAM"), flags, stdout = FALSE)
+  fit <- clues_refit(paths[[2]], "sweep40")
+  unlink(paths)
+  expect_output(print(summary(fit)), "10,000 to 20,000 haploid")
+})
+
+test_that("a row is refitted after dplyr's verbs, although its ages were a data frame", {
+  skip_if_not_installed("dplyr")
+  dates <- read.delim(ages)
+  halved <- dates[c(TRUE, FALSE), ]
+  first <- scan_panel(dates = dates, region = "1")
+  second <- scan_panel(dates = halved, region = "2")
+  both <- unserialize(serialize(dplyr::bind_rows(first, second), NULL))
+  grouped <- dplyr::group_by(both, chrom)
+  tables <- list(
+    both, rbind(first, second), subset(both, s > 0), dplyr::filter(both, s > 0),
+    dplyr::arrange(both, p_value), dplyr::mutate(both, z = s / se), dplyr::as_tibble(both),
+    dplyr::slice_min(both, p_value, n = 2), dplyr::ungroup(dplyr::slice_min(grouped, p_value)),
+    dplyr::select(both, chrom, pos, id, allele, other_allele, model, source), grouped,
+    dplyr::bind_rows(dplyr::as_tibble(scan[1:100, ]), dplyr::as_tibble(second)),
+    rbind(scan[1:100, ], second), merge(both, data.frame(id = c("sweep40", "sweep170")))
+  )
+  for (table in tables) {
+    refitted <- lapply(c("sweep40", "sweep170"), clues_refit, scan = table)
+    expect_equal(sapply(refitted, `[[`, "log_lr"), both$log_lr[c(41, 171)], tolerance = 1e-5)
+  }
+  expect_refusal(clues_refit(dplyr::select(both, -source)), "does not record")
+  file <- tempfile()
+  write.table(both, file, sep = "\t", row.names = FALSE)
+  expect_refusal(clues_refit(read.delim(file)), "does not record")
+  expect_equal(nobs(clues_refit(read.delim(file), 171, ages = halved)), 150)
+})
+
+test_that("a refit takes another model, and notices other data", {
+  expect_named(coef(clues_refit(scan, 41, h = "fit", n_diploid = 900)), c("s", "h"))
+  expect_refusal(clues_refit(scan, 41, ages = read.delim(ages)[1:100, ]), "no longer give")
+})
+
+test_that("bound scans are adjusted together, and subsets keep their adjustment", {
+  skip_if_not_installed("dplyr")
+  parts <- lapply(c("1", "2:1-5000000", "2:5000001-99000000"), function(x) scan_panel(region = x))
+  expect_false(isTRUE(all.equal(parts[[1]]$p_adjusted, scan$p_adjusted[1:100])))
+  for (bound in list(do.call(rbind, parts), dplyr::bind_rows(parts))) {
+    expect_equal(bound$p_adjusted, p.adjust(bound$p_value, "BH"), tolerance = 1e-6)
+    points <- drawn(plot(bound, threshold = 0.3), "GeomPoint")
+    line <- drawn(plot(bound, threshold = 0.3), "GeomHline")$yintercept
+    expect_equal(line, -log10(0.3 * sum(bound$p_adjusted <= 0.3) / 200), tolerance = 1e-6)
+    expect_equal(points$y > line, bound$p_adjusted <= 0.3)
+    kept <- bound$s > 0
+    for (part in list(bound[kept, ], subset(bound, kept), dplyr::filter(bound, kept))) {
+      expect_equal(part$p_adjusted, bound$p_adjusted[kept])
+    }
+    expect_equal(nrow(dplyr::filter(bound, s > 1)), 0)
+  }
+})
+
+test_that("a short region is corrected only by a given factor, and its plots say so", {
+  region <- scan_panel(region = "2:6000000-8000000")
+  expect_refusal(clues_correct(region), "whole genome")
+  corrected <- clues_correct(region, 1.5)
+  expected <- pchisq(2 * region$log_lr / 1.5, 1, lower.tail = FALSE)
+  expect_equal(corrected$p_corrected, expected, tolerance = 1e-5)
+  for (type in c("manhattan", "qq")) {
+    expect_match(deparse1(plot(corrected, type)$labels$subtitle), "Corrected.*1.50")
+    expect_draws(plot(corrected, type))
+  }
+  expect_null(plot(region)$labels$subtitle)
 })

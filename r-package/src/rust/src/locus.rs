@@ -35,6 +35,7 @@ fn rust_fit(inputs: Robj, threads: f64) -> List {
                 tables = tables(report),
                 results = fit.results(),
                 notes = fit.notes(),
+                given_onset = fit.given_onset,
                 covariance = fit.covariance.iter().copied().collect_robj(),
                 simd = clues::simd(),
                 version = clues::VERSION
@@ -105,12 +106,11 @@ fn rust_intervals(inputs: Robj, level: f64, threads: f64) -> List {
 #[extendr]
 fn rust_age(inputs: Robj, threads: f64) -> List {
     let age = |locus: &Locus| {
-        Ok(locus_tables::age(
-            &locus.trajectory(Averaging::Likelihood)?,
-            locus.model().generation_time,
-        ))
+        let posterior = locus.trajectory(Averaging::Likelihood)?;
+        let years = locus.model().generation_time;
+        Ok((locus_tables::age(&posterior, years), posterior.age().in_words(years)))
     };
-    on_locus(&inputs, threads, age, columns)
+    on_locus(&inputs, threads, age, |(table, words)| list!(table = columns(table), words = words))
 }
 
 #[extendr]
