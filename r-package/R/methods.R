@@ -16,7 +16,7 @@
 #'   sampled trees it adds the 95% interval without their error, `profile_lower` to `profile_upper`.
 #'   `summary()` also shows [the allele's age][clues_age()].
 #'
-#'   `nobs()`, which [BIC()] uses, counts the ancient samples and the leaves within the cutoff.
+#'   `nobs()`, which [BIC()] uses, counts the leaves and the samples with data, within the cutoff.
 #'   `logLik()` has an arbitrary constant, shared by fits to the same data with the same cutoff
 #'   and present frequency.
 #' @examples
@@ -88,8 +88,8 @@ logLik.clues_fit <- function(object, ...) {
 #' @export
 nobs.clues_fit <- function(object, ...) {
   refuse_dots(...)
-  d <- object$diagnostics
-  d$samples + count_leaves(object$inputs$trees) - round(d$leaves_left_out)
+  leaves <- count_leaves(object$inputs$trees) - round(object$diagnostics$leaves_left_out)
+  leaves + nrow(used_samples(object$inputs$samples, object))
 }
 
 #' @importFrom generics tidy

@@ -28,7 +28,8 @@ clues_refit <- function(scan, row = 1, ..., threads = getOption("clues.threads",
   recorded <- if (is.null(site[["model"]])) saved_options(scan) else recorded_options(site)
   given <- model_options(list(position = place_of(site), ...), needs_size = FALSE)
   options <- replace_options(recorded, given, infer_options())
-  if (length(options) == 1 || any(vapply(options, is.null, NA))) {
+  has_files <- any(c("trees", "genotypes") %in% names(options))
+  if (!has_files || any(vapply(options, is.null, NA))) {
     abort_argument("scan", "does not record all of its files and its model; give the rest by name")
   }
   fit <- infer_with(NULL, NULL, without_coal(options), threads)

@@ -7,7 +7,8 @@
 #' @inheritParams clues_infer
 #' @param object A fit from [clues_infer()].
 #' @param nsim The number of data sets.
-#' @param ... Arguments of [clues_simulate()] that replace the fit's, such as `s = 0` or `depth`.
+#' @param ... Arguments of [clues_simulate()] that replace the fit's, such as `depth`.
+#' @param s A selection coefficient for each epoch, in place of the estimates.
 #' @return A list of `nsim` results of [clues_simulate()].
 #' @examples
 #' fit <- clues_infer(samples = clues_example("genotypes.txt"), frequency = 0.75, n_haploid = 20000)
@@ -15,14 +16,14 @@
 #' sapply(studies, function(study) coef(clues_infer(study, frequency = 0.75)))
 #' @importFrom stats simulate
 #' @export
-simulate.clues_fit <- function(object, nsim = 1, seed = NULL, ...) {
+simulate.clues_fit <- function(object, nsim = 1, seed = NULL, ..., s = NULL) {
   fit <- check_fit(object)
   if (anyNA(coef(fit))) {
     abort_argument("object", "has no estimate to simulate from")
   }
   samples <- used_samples(fit$inputs$samples, fit)
   design <- c(fitted_model(fit), leaf_design(fit), sample_design(samples))
-  changes <- list(...)
+  changes <- c(list(...), if (!is.null(s)) list(s = s))
   check_names(changes, c(names(formals(clues_simulate)), simulate_options()$name))
   replaced <- c(names(changes), if (any(size_options %in% names(changes))) size_options)
   arguments <- c(design[!names(design) %in% replaced], changes)

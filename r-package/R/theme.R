@@ -49,6 +49,6 @@ size_scale <- function(name, counts) {
   ggplot2::scale_size(
     name, unique(range(counts)), with_commas,
     limits = c(0, NA), range = c(0.7, 3),
-    guide = ggplot2::guide_legend(order = 2, override.aes = list(shape = 16))
+    guide = ggplot2::guide_legend(order = 2, override.aes = list(shape = 19))
   )
 }

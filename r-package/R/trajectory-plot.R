@@ -81,7 +81,7 @@ bin_layers <- function(bins, top, ...) {
     ),
     ggplot2::geom_point(
       ggplot2::aes(y = pmin(.data$frequency, top), size = .data$alleles), bins,
-      shape = ifelse(bins$frequency > top, 17, 16),
+      shape = ifelse(bins$frequency > top, 17, 19),
       show.legend = c(size = TRUE, colour = FALSE), ...
     ),
     size_scale("Ancient alleles", bins$alleles)

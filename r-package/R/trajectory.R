@@ -47,15 +47,16 @@ clues_posterior <- function(fit, s = NULL, bins = 450, threads = getOption("clue
 
 #' The allele's age
 #'
-#' When the mutation arose, from the posterior of the trajectory.
+#' When the mutation arose, from the posterior of the trajectory. The fitted selection is taken to
+#' hold all the way back to the cutoff, which must be old enough to reach the mutation.
 #'
 #' @inheritParams clues_trajectory
 #' @return A data frame with a row in generations and, if the fit has a generation time, one in
 #'   years. It has the `median`, and the `lower` and `upper` ends of the 95% credible interval. Any
 #'   that lies beyond the `cutoff` is `NA`, and `p_older` is the chance that the age does.
 #' @examples
-#' fit <- clues_infer(clues_example("times.txt"), frequency = 0.75, n_haploid = 20000, cutoff = 2000)
-#' clues_age(fit)
+#' sweep <- clues_simulate(20000, s = 0.05, frequency = 0.7, cutoff = 800, leaves = 50, seed = 1)
+#' clues_age(clues_infer(sweep, generation_time = 28))
 #' @export
 clues_age <- function(fit, threads = getOption("clues.threads", 0)) {
   allele_age(check_fit(fit), threads)$table

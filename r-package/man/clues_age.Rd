@@ -17,9 +17,10 @@ years. It has the \code{median}, and the \code{lower} and \code{upper} ends of t
 that lies beyond the \code{cutoff} is \code{NA}, and \code{p_older} is the chance that the age does.
 }
 \description{
-When the mutation arose, from the posterior of the trajectory.
+When the mutation arose, from the posterior of the trajectory. The fitted selection is taken to
+hold all the way back to the cutoff, which must be old enough to reach the mutation.
 }
 \examples{
-fit <- clues_infer(clues_example("times.txt"), frequency = 0.75, n_haploid = 20000, cutoff = 2000)
-clues_age(fit)
+sweep <- clues_simulate(20000, s = 0.05, frequency = 0.7, cutoff = 800, leaves = 50, seed = 1)
+clues_age(clues_infer(sweep, generation_time = 28))
 }

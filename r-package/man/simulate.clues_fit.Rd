@@ -4,7 +4,7 @@
 \alias{simulate.clues_fit}
 \title{Simulate from a fit}
 \usage{
-\method{simulate}{clues_fit}(object, nsim = 1, seed = NULL, ...)
+\method{simulate}{clues_fit}(object, nsim = 1, seed = NULL, ..., s = NULL)
 }
 \arguments{
 \item{object}{A fit from \code{\link[=clues_infer]{clues_infer()}}.}
@@ -13,7 +13,9 @@
 
 \item{seed}{A whole number. By default it comes from R's stream, so \code{\link[=set.seed]{set.seed()}} works.}
 
-\item{...}{Arguments of \code{\link[=clues_simulate]{clues_simulate()}} that replace the fit's, such as \code{s = 0} or \code{depth}.}
+\item{...}{Arguments of \code{\link[=clues_simulate]{clues_simulate()}} that replace the fit's, such as \code{depth}.}
+
+\item{s}{A selection coefficient for each epoch, in place of the estimates.}
 }
 \value{
 A list of \code{nsim} results of \code{\link[=clues_simulate]{clues_simulate()}}.

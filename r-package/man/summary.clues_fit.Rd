@@ -45,7 +45,7 @@ the test and diagnostics. With a generation time, \code{tidy()} has its times in
 sampled trees it adds the 95\% interval without their error, \code{profile_lower} to \code{profile_upper}.
 \code{summary()} also shows \link[=clues_age]{the allele's age}.
 
-\code{nobs()}, which \code{\link[=BIC]{BIC()}} uses, counts the ancient samples and the leaves within the cutoff.
+\code{nobs()}, which \code{\link[=BIC]{BIC()}} uses, counts the leaves and the samples with data, within the cutoff.
 \code{logLik()} has an arbitrary constant, shared by fits to the same data with the same cutoff
 and present frequency.
 }

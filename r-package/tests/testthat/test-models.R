@@ -18,8 +18,10 @@ test_that("a saved fit is updated without its files", {
   expect_equal(update(dated, simulations = 9)$p_simulated, 0.1)
   expect_refusal(update(dated, generation_time = 25), "already converted")
 
-  expect_equal(nobs(fit), 300)
-  expect_equal(BIC(fit, changed)$BIC, log(300) * 1:2 - 2 * c(fit$log_lik, changed$log_lik))
+  # The tree's leaves, and the samples that have a read.
+  count <- 100 + sum(rowSums(clues_read_samples(genotypes)[c("l0", "l1", "l2")]) < 3)
+  expect_equal(nobs(fit), count)
+  expect_equal(BIC(fit, changed)$BIC, log(count) * 1:2 - 2 * c(fit$log_lik, changed$log_lik))
 })
 
 test_that("predictions follow the trajectory, in either unit", {
@@ -114,7 +116,7 @@ test_that("bins are a table, and small ones do not set the axis", {
   rare <- data.frame(age = c(20, 60, 100), derived = c(10, 1, 4), total = c(200, 1, 200))
   figure <- plot(infer(samples = rare, frequency = 0.06, cutoff = 100))
   expect_lt(figure$coordinates$limits$y[2], 0.15)
-  expect_equal(drawn(figure, "GeomPoint")$shape, c(16, 17, 16))
+  expect_equal(drawn(figure, "GeomPoint")$shape, c(19, 17, 19))
 })
 
 test_that("several fits share a figure", {

@@ -43,7 +43,7 @@ test_that("a scan of 0.1.0 opens, as an object and as a table", {
   expect_equal(table, scan, tolerance = 1e-6, ignore_attr = c("inputs", "format"))
   for (old in list(scan, table)) {
     expect_output(print(old), "21 sites")
-    expect_equal(clues_peaks(old)$p_adjusted, min(old$p_adjusted))
+    expect_equal(clues_peaks(old)$p_adjusted[1], min(old$p_adjusted))
     expected <- answers$corrected$p_corrected_adjusted
     expect_equal(clues_correct(old, 1.5)$p_corrected_adjusted, expected, tolerance = 1e-5)
     expect_equal(clues_curves(old)$log_lr[1], old$`log_lr_at_-0.1`[1])
@@ -71,7 +71,7 @@ test_that("a series of 0.1.0 keeps its fitted sizes and rates", {
   for (name in names(answers$series)) {
     fit <- saved("series")[[name]]
     expect_equal(clues_series_loglik(fit, c(0, 0.2)), answers$series[[name]], tolerance = 1e-4)
-    expect_output(print(fit), fit$summary, fixed = TRUE)
+    expect_output(print(fit), trimws(fit$summary), fixed = TRUE)
     expect_identical(list(summary(fit), as.data.frame(fit)), list(fit$regions, fit$loci))
     expect_identical(tidy(fit)$estimate, fit$parameters$estimate)
     expect_equal(c(nobs(fit), length(fitted(fit))), c(30, 8))

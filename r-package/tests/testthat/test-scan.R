@@ -118,6 +118,7 @@ test_that("a row is refitted after dplyr's verbs, although its ages were a data 
   halved <- dates[c(TRUE, FALSE), ]
   first <- scan_panel(dates = dates, region = "1")
   second <- scan_panel(dates = halved, region = "2")
+  from_file <- scan_panel(region = "1")
   both <- unserialize(serialize(dplyr::bind_rows(first, second), NULL))
   grouped <- dplyr::group_by(both, chrom)
   tables <- list(
@@ -125,8 +126,8 @@ test_that("a row is refitted after dplyr's verbs, although its ages were a data 
     dplyr::arrange(both, p_value), dplyr::mutate(both, z = s / se), dplyr::as_tibble(both),
     dplyr::slice_min(both, p_value, n = 2), dplyr::ungroup(dplyr::slice_min(grouped, p_value)),
     dplyr::select(both, chrom, pos, id, allele, other_allele, model, source), grouped,
-    dplyr::bind_rows(dplyr::as_tibble(scan[1:100, ]), dplyr::as_tibble(second)),
-    rbind(scan[1:100, ], second), merge(both, data.frame(id = c("sweep40", "sweep170")))
+    dplyr::bind_rows(dplyr::as_tibble(from_file), dplyr::as_tibble(second)),
+    rbind(from_file, second), merge(both, data.frame(id = c("sweep40", "sweep170")))
   )
   for (table in tables) {
     refitted <- lapply(c("sweep40", "sweep170"), clues_refit, scan = table)
@@ -173,4 +174,12 @@ test_that("a short region is corrected only by a given factor, and its plots say
     expect_draws(plot(corrected, type))
   }
   expect_null(plot(region)$labels$subtitle)
+})
+
+test_that("the lactase region is not corrected by its own sweep", {
+  files <- c("lactase_region.vcf", "lactase_region_samples.tsv")
+  files <- file.path(from_environment("CLUES_SHARED"), "data", "britain", files)
+  region <- clues_scan(files[1], files[2], generation_time = 28, n_haploid = 30000)
+  expect_refusal(clues_correct(region), "whole genome")
+  expect_equal(clues_peaks(clues_correct(region, 1.2))$id[1], "rs4988235")
 })
