@@ -62,13 +62,14 @@ mod capi;
 pub use accuracy::Accuracy;
 pub use error::{Error, Fault, Result};
 pub use evidence::{
-    Event, EventKind, Evidence, GeneTree, PresentFrequency, Sample, Sampling, Series, Variant,
+    Branch, BranchLengths, Event, EventKind, Evidence, GeneTree, Genealogy, PresentFrequency,
+    Sample, Sampling, Series, Variant,
 };
 pub use inference::{Interval, chi_squared_log_p};
 pub use kernel::simd;
 pub use locus::{
-    AlleleAge, Averaging, Candidate, Compared, Diagnostics, Epoch, Estimate, Fit, Locus, Model,
-    MonteCarlo, Posterior, Setting, SimulatedTest, Status, Test, compare,
+    AlleleAge, Averaging, Candidate, Compared, Dated, Diagnostics, Epoch, Estimate, Fit, Locus,
+    Model, MonteCarlo, Posterior, Setting, SimulatedTest, Status, Test, compare,
 };
 pub use runtime::Runtime;
 pub use wright_fisher::{Selection, Sizes};

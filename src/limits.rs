@@ -77,3 +77,7 @@ impl Growth {
         Ok(())
     }
 }
+/// For each base and generation.
+pub const MUTATION_RATE: f64 = 1e-2;
+/// The leaves of a tree whose times are integrated over.
+pub const DATED_LEAVES: usize = 20_000;

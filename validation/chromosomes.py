@@ -54,28 +54,32 @@ def neutral(design: Design, seed: int) -> Counts:
     return counts_of(ts, MUTATION, seed)
 
 
-def sweep(design: Design, s: float, seed: int) -> Counts:
-    slim = os.environ.get("SLIM") or shutil.which("slim")
-    if not slim:
+def slim(script: str, seed: int, **constants: float) -> tuple[tskit.TreeSequence, str]:
+    """The trees that a script writes to OUT, and what it prints."""
+    program = os.environ.get("SLIM") or shutil.which("slim")
+    if not program:
         raise Skipped("it needs SLiM 5, as slim on the PATH or in SLIM")
-    q, middle = design.scaling, design.length // 2
     with tempfile.NamedTemporaryFile(suffix=".trees") as out:
-        constants = {
-            "DIPLOIDS": design.diploids // q,
-            "LENGTH": design.length,
-            "RECOMBINATION": design.recombination * q,
-            "S": (1 + s) ** q - 1,
-            "SAMPLES": design.samples,
-            "INDIVIDUALS": design.individuals,
-            "GAP": design.gap // q,
-            "OUT": out.name,
-        }
-        defined = [
-            word for name, value in constants.items() for word in ("-d", f"{name}={value!r}")
-        ]
-        command = [slim, "-s", str(seed), *defined, str(Path(__file__).with_name("sweep.slim"))]
+        values = {**constants, "OUT": out.name}.items()
+        defined = [word for name, value in values for word in ("-d", f"{name}={value!r}")]
+        command = [program, "-s", str(seed), *defined, str(Path(__file__).with_name(script))]
         printed = subprocess.run(command, capture_output=True, text=True, check=True).stdout
-        ts = tskit.load(out.name)
+        return tskit.load(out.name), printed
+
+
+def sweep(design: Design, s: float, seed: int) -> Counts:
+    q, middle = design.scaling, design.length // 2
+    ts, printed = slim(
+        "sweep.slim",
+        seed,
+        DIPLOIDS=design.diploids // q,
+        LENGTH=design.length,
+        RECOMBINATION=design.recombination * q,
+        S=(1 + s) ** q - 1,
+        SAMPLES=design.samples,
+        INDIVIDUALS=design.individuals,
+        GAP=design.gap // q,
+    )
     sampled = ts.individuals_flags[ts.nodes_individual] & pyslim.INDIVIDUAL_REMEMBERED > 0
     nodes = [node for node in ts.samples() if sampled[node]]
     with warnings.catch_warnings(action="ignore"):

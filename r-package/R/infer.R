@@ -29,14 +29,15 @@
 #' @param n_haploid,n_diploid The effective population size. Give exactly one: a number, or a
 #'   table of `generation` and the size from then back. `n_haploid` can be a Relate `.coal` file.
 #' @param cutoff Evidence older than so many generations is left out. The default is the oldest
-#'   sample's age, and with trees at least 1,000. Like `breaks` and `onset`, it can be in
-#'   [years][clues_years()].
+#'   sample's age, and with trees at least 1,000, or 4,000 if they are dated. Like `breaks` and
+#'   `onset`, it can be in [years][clues_years()].
 #' @param breaks Generations that split time into epochs, each with its own `s`.
 #' @param h The dominance of the derived allele. At one locus, `"fit"` estimates it, from -1 to 2.
 #' @param onset There is no selection before so many generations ago; `"fit"` estimates when.
 #' @param simulations Also test against up to so many neutral data sets, such as 999. That suits
 #'   small samples, and is the only test of a model with a fitted `h` or `onset`.
 #' @param seed A whole number. By default it comes from R's stream, so [set.seed()] works.
+#'   Without simulations it only serves to date trees, and is 1.
 #' @param s_max The largest `|s|` to consider. By default it is 0.1, and widens while the
 #'   likelihood is clearly rising there.
 #' @param generation_time Years in a generation. With it, the samples' ages are read as years,

@@ -35,7 +35,7 @@ read_site <- function(trees, samples, options, threads = 1) {
     options[[if (is_times) "times" else "trees"]] <- check_path(trees)
     trees <- NULL
   }
-  inputs <- list(trees = as_trees(trees), samples = no_samples(), options = options)
+  inputs <- list(trees = as_trees(trees, options$branch_lengths), samples = no_samples(), options = options)
   inputs$options <- c(options, sample_options(samples))
   alleles <- if (all(c("allele", "other_allele") %in% names(trees))) {
     c(as_cells(trees$allele[1]), as_cells(trees$other_allele[1]))
@@ -45,6 +45,11 @@ read_site <- function(trees, samples, options, threads = 1) {
   site <- unwrap(reply, c(times = "trees"))
   site$trees$event <- structure(site$trees$event, levels = tree_events, class = "factor")
   site[c("trees", "samples")] <- lapply(site[c("trees", "samples")], list2DF)
+  if (length(site$branches$tree) > 0) {
+    # The column shows if the attribute is ever lost.
+    site$trees$branch_lengths <- factor("integrated")
+    attr(site$trees, "branches") <- list2DF(site$branches)
+  }
   tables <- c(list(trees), if (is.data.frame(samples)) list(samples) else samples)
   site$notes <- unique(c(unlist(lapply(tables, attr, "notes")), site$notes))
   site
@@ -54,7 +59,7 @@ no_samples <- function() {
   data.frame(generation = double(), l0 = double(), l1 = double(), l2 = double(), age_sd = double())
 }
 
-as_trees <- function(trees) {
+as_trees <- function(trees, branch_lengths = NULL) {
   if (is.null(trees)) {
     trees <- data.frame(event = character(), time = double())
   }
@@ -71,9 +76,23 @@ as_trees <- function(trees) {
   if (anyNA(id)) {
     abort_argument("trees", "row ", which(is.na(id))[1], ": `tree` is missing")
   }
-  list2DF(list(
+  events <- list2DF(list(
     tree = match(id, unique(id)), event = event, time = check_numbers(trees$time, "trees$time")
   ))
+  is_undated <- "branch_lengths" %in% names(trees) && !identical(tolower(branch_lengths), "fixed")
+  structure(events, branches = if (is_undated) branches_of(trees, id))
+}
+
+# The nodes of trees that are to be dated.
+branches_of <- function(trees, id) {
+  branches <- attr(trees, "branches")
+  if (!all(id %in% branches$tree)) {
+    abort_argument(
+      "trees", "have lost their mutations, which dating needs. Choose trees as in ",
+      "`trees[trees$tree <= 10, ]`, or give `branch_lengths = \"fixed\"`"
+    )
+  }
+  branches[branches$tree %in% id, ]
 }
 
 # An option for each file or table.

@@ -82,6 +82,7 @@ evidence_fields <- function(fit) {
   trees <- sprintf("%s (%.2f effective%s)", whole(d$trees), d$effective_trees, tail)
   c(
     Trees = if (d$trees > 0) trees,
+    Times = if (d$trees > 0) times_line(d),
     Samples = if (d$samples > 0) paste0(whole(d$samples), " used", years, check)
   )
 }
@@ -110,4 +111,14 @@ print_fields <- function(fields) {
     width <- max(getOption("width") - 9, 30)
     writeLines(strwrap(fields[i], width, initial = labels[i], prefix = strrep(" ", 9)))
   }
+}
+
+times_line <- function(diagnostics) {
+  if (!identical(diagnostics$branch_lengths, "integrated")) {
+    return("fixed, as the trees give them")
+  }
+  sprintf(
+    "integrated over under selection (%s draws; mutation rate %.3g)",
+    whole(diagnostics$draws), diagnostics$mutation_rate
+  )
 }

@@ -110,11 +110,12 @@ pub(crate) struct ModelOptions {
     pub(crate) dominance: Setting,
     pub(crate) onset: Onset,
     pub(crate) accuracy: Accuracy,
+    pub(crate) precision: Option<f64>,
 }
 
 impl Default for ModelOptions {
     fn default() -> Self {
-        let (n_haploid, n_diploid, coal, group, cutoff, breaks, s_max, accuracy) =
+        let (n_haploid, n_diploid, coal, group, cutoff, breaks, s_max, accuracy, precision) =
             Default::default();
         let (dominance, onset) =
             (Setting::Fixed(Model::DOMINANCE), Onset::At(Time::Generations(f64::INFINITY)));
@@ -129,6 +130,7 @@ impl Default for ModelOptions {
             dominance,
             onset,
             accuracy,
+            precision,
         }
     }
 }
@@ -143,7 +145,7 @@ impl Options for ModelOptions {
         o.add("coal", "FILE", "Sizes through time, from Relate", &mut self.coal);
         o.add("group", "NAME", "The group to use, if the .coal file has several", &mut self.group)
             .flags(&["coal-group"]);
-        o.add("cutoff", "TIME", "Leave out older evidence. A time is in generations, or in years as 7000y [default: the oldest sample's age; with trees, at least 1000]", &mut self.cutoff)
+        o.add("cutoff", "TIME", "Leave out older evidence. A time is in generations, or in years as 7000y [default: the oldest sample's age; with trees at least 1000, or 4000 if they are dated]", &mut self.cutoff)
             .flags(&["t-cutoff", "tCutoff"]);
         o.add("breaks", "TIME", "Breaks between epochs, each of which has its own s", &mut self.breaks)
             .flags(&["time-bins", "timeBins"]);
@@ -152,6 +154,7 @@ impl Options for ModelOptions {
         o.add("dominance", "H|fit", "Genotypes have fitness 1, 1 + hs and 1 + s. At one locus, `fit` estimates it [default: 0.5]", &mut self.dominance)
             .flags(&["dominance", "h"]);
         o.add("onset", "TIME|fit", "There is no selection before this time. At one locus, `fit` estimates it", &mut self.onset);
+        o.add("precision", "SHARE", "Date trees until the Monte Carlo error is this share of the standard error [default: 0.1]", &mut self.precision);
         declare_accuracy(&mut self.accuracy, o);
     }
 }
@@ -187,7 +190,8 @@ impl ModelOptions {
         };
         (model.dominance, model.s_max, model.generation_time) =
             (self.dominance, self.s_max, generation_time);
-        model.accuracy = self.accuracy;
+        (model.accuracy, model.precision) =
+            (self.accuracy, self.precision.unwrap_or(model.precision));
         Ok(model)
     }
 

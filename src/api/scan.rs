@@ -19,6 +19,7 @@ pub struct ScanJob {
     pub(crate) curve_points: usize,
     out: Option<PathBuf>,
     restart: bool,
+    seed: Option<u64>,
     /// A worker's number, from 0, and how many there are.
     part: Vec<usize>,
 }
@@ -31,6 +32,7 @@ impl Options for ScanJob {
             .required();
         declare_region(&mut self.source, o);
         o.add("curve_points", "COUNT", "Add each site's log_lr at so many values of s, evenly from -s_max to s_max", &mut self.curve_points);
+        o.add("seed", "SEED", "For the draws that date the trees [default: 1]", &mut self.seed);
         o.add("restart", "", "Discard an unfinished run's rows", &mut self.restart);
         o.add("part", "", "", &mut self.part).must(self.part.len() == 2, "a number and a count");
         self.source.declare(o);
@@ -50,13 +52,16 @@ impl ScanJob {
     }
 
     pub(crate) fn scan(&self) -> Result<Scan> {
-        let model = self.model.model(self.source.generation_time())?;
-        // One spelling of the model, whichever options gave it. The scan adds the cutoff.
+        let mut model = self.model.model(self.source.generation_time())?;
+        model.seed = self.seed.unwrap_or(model.seed);
+        // One spelling of the model, whichever options gave it. The scan adds the cutoff and the
+        // branch lengths. Shards may differ in their seeds.
         let mut options = ModelOptions { cutoff: None, ..self.model.clone() };
         if options.coal.is_none() {
             (options.n_haploid, options.n_diploid) = (Some(model.sizes.clone()), None);
         }
         let specs = options.given().into_iter().chain(self.source.given());
+        let specs = specs.filter(|spec| spec.name != "branch_lengths");
         let places = |spec: &Spec| spec.is_file() || ["chrom", "offset"].contains(&spec.name);
         let (files, settings): (Vec<_>, Vec<_>) = specs.partition(places);
         let mut scan = Scan::new(self.source.clone(), model);

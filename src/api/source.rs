@@ -1,11 +1,11 @@
 //! The options that name files of trees and genotypes, and say how to read them.
 
-use super::values::{Parse, parse_from_str};
+use super::values::{Parse, parse_from_str, parse_words};
 use super::{Declarations, Options, Value};
-use crate::Result;
 use crate::formats::genotypes::{Field, GpPrior};
 use crate::formats::{AgeOptions, Given, Sex};
 use crate::source::{Ancestral, Inheritance, PseudoHaploid, Region, Source};
+use crate::{BranchLengths, Genealogy, Result};
 
 impl Options for Source {
     fn declare(&mut self, o: &mut Declarations) {
@@ -32,6 +32,10 @@ pub(super) fn declare_trees(source: &mut Source, o: &mut Declarations) {
         .flags(&["derived", "DerivedFile", "sites", "derived-file"]);
     o.add("mutations", "FILE", "For .anc [default: the .mut beside it]", &mut options.mutations)
         .flags(&["mut"]);
+    o.add("dist", "FILE", "For an .anc of a subregion [default: the .dist beside it]", &mut options.dist);
+    o.add("branch_lengths", "integrated|fixed", "Date the trees under selection, or take their times as they are [default: integrated for inferred trees with mutations]", &mut options.branch_lengths);
+    o.add("mutation_rate", "RATE", "For each base and generation, to date the trees [default: estimated from the file]", &mut options.mutation_rate)
+        .must(Genealogy::check_rate(options.mutation_rate).is_ok(), "a rate for each base and generation, such as 1.25e-8");
     o.add("offset", "BASES", "Add this to a tree sequence's positions: SINGER's -start", &mut options.offset);
     o.add("burn_in", "COUNT", "Drop so many sampled trees, from the first", &mut options.burn_in);
     o.add("leaves", "LIST|FILE", "Keep only these leaves: numbers from 0, ranges such as 0-99, or names", &mut source.leaves);
@@ -85,6 +89,7 @@ pub(super) fn declare_region(source: &mut Source, o: &mut Declarations) {
     o.add("region", "REGION", "Only the sites in 2, or in 2:135000000-137000000", &mut source.region);
 }
 
+parse_words!(BranchLengths: Integrated, Fixed);
 parse_from_str!(Region: Region::to_string, Field: |field: &Field| field.name().into());
 parse_from_str!(PseudoHaploid: |whose: &PseudoHaploid| format!("{whose:?}").to_lowercase());
 

@@ -12,8 +12,8 @@ use crate::error::require;
 use crate::formats::{self, SampleOptions};
 use crate::source::Site;
 use crate::{
-    Error, Event, EventKind, GeneTree, Locus, PresentFrequency, Result, Runtime, Sample, Setting,
-    Sizes,
+    Branch, Error, Event, EventKind, GeneTree, Locus, PresentFrequency, Result, Runtime, Sample,
+    Setting, Sizes,
 };
 
 /// One locus: its model and its evidence.
@@ -338,6 +338,44 @@ unsafe extern "C" fn clues_context_add_dated_tree(
             .zip(times)
             .flat_map(|(kind, times)| times.iter().map(move |&time| Event { time, kind }));
         GeneTree::new(events).map(|tree| context.job.site.evidence.trees.push(tree))
+    })
+}
+
+/// Adds a tree whose times are unknown, and are integrated over under selection. Each of its nodes,
+/// leaves included, has a parent (-1 for the root), and the branch above it has so many mutations over
+/// a span of so many bases. The derived allele arose on the branch above the node that is `mutated`;
+/// leave that mutation out of the count. `times` holds the leaves' ages, and for other nodes a guess
+/// or 0; it may be NULL if every leaf is modern. `mutation_rate` is for each base and generation.
+/// Several such trees are topologies drawn from a posterior under neutrality.
+#[unsafe(no_mangle)]
+unsafe extern "C" fn clues_context_add_topology(
+    context: Option<&mut clues_context>,
+    parents: *const i32,
+    mutations: *const f64,
+    spans: *const f64,
+    times: *const f64,
+    n_nodes: usize,
+    mutated: usize,
+    mutation_rate: f64,
+) -> clues_status {
+    set(context, |context| {
+        let (parents, mutations, spans, times) = unsafe {
+            (
+                array(parents, n_nodes, "parents")?,
+                array(mutations, n_nodes, "mutations")?,
+                array(spans, n_nodes, "spans")?,
+                array(times, if times.is_null() { 0 } else { n_nodes }, "times")?,
+            )
+        };
+        let branch = |node: usize| Branch {
+            parent: usize::try_from(parents[node]).ok(),
+            time: times.get(node).copied().unwrap_or(0.0),
+            mutations: mutations[node],
+            span: spans[node],
+        };
+        let branches: Vec<Branch> = (0..n_nodes).map(branch).collect();
+        let tree = GeneTree::undated(&branches, mutated, Some(mutation_rate));
+        tree.map(|tree| context.job.site.evidence.trees.push(tree))
     })
 }
 

@@ -66,7 +66,7 @@ pub const CLUES_FIT_LEAVES_LEFT_OUT: clues_fit_field = 11;
 pub const CLUES_FIT_COALESCENCES_LEFT_OUT: clues_fit_field = 12;
 /// The p-value from neutral simulations.
 pub const CLUES_FIT_P_SIMULATED: clues_fit_field = 13;
-/// With several trees, the Monte Carlo error of the log-likelihood ratio.
+/// With several or dated trees, the Monte Carlo error of the log-likelihood ratio.
 pub const CLUES_FIT_LOG_LR_ERROR: clues_fit_field = 14;
 /// The shape of the tail of 25 or more trees' weights. Above 0.7 they are too few.
 pub const CLUES_FIT_PARETO_K: clues_fit_field = 15;
@@ -78,6 +78,10 @@ pub const CLUES_FIT_ONSET: clues_fit_field = 18;
 pub const CLUES_FIT_P_FIT: clues_fit_field = 19;
 /// The bound on |s| that the search ended with.
 pub const CLUES_FIT_S_MAX: clues_fit_field = 20;
+/// 1 if the trees' times were integrated over, or else 0.
+pub const CLUES_FIT_INTEGRATED: clues_fit_field = 21;
+/// The rate with which that was done.
+pub const CLUES_FIT_MUTATION_RATE: clues_fit_field = 22;
 
 /// A number that `clues_fit_get_epoch` gives.
 pub type clues_epoch_field = i32;
@@ -97,7 +101,7 @@ pub const CLUES_EPOCH_AT_BOUND: clues_epoch_field = 106;
 pub const CLUES_EPOCH_UNIDENTIFIED: clues_epoch_field = 107;
 /// The test of this epoch's s = 0, with the others free.
 pub const CLUES_EPOCH_P_VALUE: clues_epoch_field = 108;
-/// With several trees, the Monte Carlo error of s.
+/// With several or dated trees, the Monte Carlo error of s.
 pub const CLUES_EPOCH_MC_ERROR: clues_epoch_field = 109;
 /// The lower end of the 95% interval that includes that error.
 pub const CLUES_EPOCH_MC_LOWER: clues_epoch_field = 110;
@@ -293,6 +297,10 @@ unsafe extern "C" fn clues_fit_get(
                 defined(diagnostics.log_p_fit, "that needs ancient samples that vary")?.exp()
             }
             CLUES_FIT_S_MAX => fit.s_max,
+            CLUES_FIT_INTEGRATED => diagnostics.dated.is_some().into(),
+            CLUES_FIT_MUTATION_RATE => {
+                defined(diagnostics.dated, "no tree was dated")?.mutation_rate
+            }
             CLUES_FIT_PARAMETERS => fit.estimates().count() as f64,
             CLUES_FIT_DOMINANCE => defined(fit.dominance, "it is not fitted")?.value,
             CLUES_FIT_ONSET => defined(fit.onset, "it is not fitted")?.value,

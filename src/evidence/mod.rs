@@ -1,6 +1,7 @@
 //! What is known about a locus, validated: gene trees, ancient samples, the present frequency.
 
 mod frequency;
+mod genealogy;
 mod sample;
 mod series;
 mod topology;
@@ -8,6 +9,8 @@ mod tree;
 mod variant;
 
 pub use frequency::PresentFrequency;
+pub(crate) use genealogy::needs_mutation_rate;
+pub use genealogy::{Branch, BranchLengths, Genealogy};
 pub use sample::Sample;
 pub use series::{Count, Sampling, Series};
 pub(crate) use topology::Topology;
@@ -23,6 +26,13 @@ pub struct Evidence {
 }
 
 impl Evidence {
+    /// How the trees' times are treated; none without trees.
+    pub fn branch_lengths(&self) -> Option<BranchLengths> {
+        let is_undated = self.trees.iter().any(|tree| tree.genealogy().is_some());
+        let lengths = if is_undated { BranchLengths::Integrated } else { BranchLengths::Fixed };
+        self.trees.first().map(|_| lengths)
+    }
+
     /// The derived allele's share of the leaves and samples of all ages, each sample taken at its
     /// likeliest genotype.
     pub fn sample_frequency(&self) -> Option<f64> {

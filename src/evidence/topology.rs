@@ -2,7 +2,8 @@
 
 use std::collections::HashMap;
 
-use crate::{Error, Event, EventKind, Fault, GeneTree, Result};
+use crate::error::require;
+use crate::{Branch, Error, Event, EventKind, Fault, GeneTree, Genealogy, Result};
 
 /// The ancestors of some leaves. A node may have any number of children, and a leaf may be another's ancestor.
 ///
@@ -146,10 +147,85 @@ impl Clade<'_> {
         GeneTree::new(events).map_err(|error: Error| Fault::Malformed.because(error.to_string()))
     }
 
+    /// As [`Clade::gene_tree`], with times that are to be integrated over. `counted` gives all the
+    /// mutations and the span of the branch above a node, in the caller's numbering.
+    pub fn undated_tree(
+        &self,
+        times: &[f64],
+        counted: impl Fn(usize) -> [f64; 2],
+        mutation_rate: Option<f64>,
+    ) -> Result<GeneTree> {
+        let (tree, mut branches) = (self.tree, Vec::new());
+        let (mut children, mut is_leaf) = (vec![0; times.len()], vec![false; times.len()]);
+        tree.parents[1..].iter().for_each(|&parent| children[parent] += 1);
+        tree.leaves.iter().for_each(|&leaf| is_leaf[leaf] = true);
+        // What each node hands down: the branch that its children's begin as, the time at its top,
+        // and whether the allele arose on it. A node with one child is a point on a longer branch.
+        let mut handed = vec![(Branch::default(), times[0], false); times.len()];
+        let mut mutated = 0;
+        for (node, &time) in times.iter().enumerate() {
+            let (mut branch, top, mut is_mutated) = handed[tree.parents[node]];
+            if branch.parent.is_some() {
+                let [mutations, span] = counted(tree.ids[node]);
+                let share = (times[tree.parents[node]] - time) / (top - time);
+                branch.span += (span - branch.span) * if share >= 0.0 { share } else { 1.0 };
+                branch.mutations += mutations;
+            }
+            (branch.time, is_mutated) = (time, is_mutated || node == self.node);
+            if children[node] == 1 && !is_leaf[node] {
+                handed[node] = (branch, top, is_mutated);
+                continue;
+            }
+            let below = Branch { parent: Some(branches.len()), time, ..Branch::default() };
+            mutated = if is_mutated { branches.len() } else { mutated };
+            handed[node] = (below, time, false);
+            branches.push(branch);
+            // A sampled ancestor is a leaf below its node.
+            branches.extend((is_leaf[node] && children[node] > 0).then_some(below));
+        }
+        branches[mutated].mutations = (branches[mutated].mutations - 1.0).max(0.0);
+        let mut gene_tree = self.gene_tree(times)?;
+        gene_tree.set_genealogy(Some(Genealogy { branches, mutated, mutation_rate }));
+        Ok(gene_tree)
+    }
+
     fn derived_nodes(&self) -> Vec<bool> {
         let mut derived = vec![false; self.tree.ids.len()];
         (self.node..derived.len())
             .for_each(|node| derived[node] = node == self.node || derived[self.tree.parents[node]]);
         derived
+    }
+}
+
+impl GeneTree {
+    /// A tree whose times are to be integrated over. Its nodes may come in any order, and have any
+    /// number of children. The derived allele arose on the branch above the node that is `mutated`.
+    pub fn undated(
+        branches: &[Branch],
+        mutated: usize,
+        mutation_rate: Option<f64>,
+    ) -> Result<Self> {
+        Genealogy::check(branches)?;
+        Genealogy::check_rate(mutation_rate)?;
+        require!(
+            mutated < branches.len(),
+            "mutated",
+            "must be one of the {} nodes",
+            branches.len()
+        );
+        let mut is_leaf = vec![true; branches.len()];
+        branches.iter().filter_map(|branch| branch.parent).for_each(|node| is_leaf[node] = false);
+        let leaves: Vec<usize> = (0..branches.len()).filter(|&node| is_leaf[node]).collect();
+        let topology = Topology::new(&leaves, |node| branches[node].parent)?;
+        require!(topology.ids.len() == branches.len(), "parents", "a node is its own ancestor");
+        let (_, carriers) = topology.inherit(false, |node| (node == mutated).then_some(true));
+        let mut times: Vec<f64> = topology.ids.iter().map(|&node| branches[node].time).collect();
+        for (node, &parent) in topology.parents.iter().enumerate().rev() {
+            times[parent] = times[parent].max(times[node]);
+        }
+        let counted = |node: usize| {
+            [branches[node].mutations + f64::from(node == mutated), branches[node].span]
+        };
+        topology.nearest_clade(&carriers)?.0.undated_tree(&times, counted, mutation_rate)
     }
 }

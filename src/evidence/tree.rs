@@ -1,4 +1,6 @@
-use crate::{Error, Result, limits};
+use std::sync::Arc;
+
+use crate::{Error, Genealogy, Result, limits};
 
 /// Leaves younger than this many generations are modern: ages rebuilt from branch lengths
 /// are a little off.
@@ -46,7 +48,8 @@ pub struct Event {
     pub kind: EventKind,
 }
 
-/// A gene tree, reduced to all that the likelihood needs: its times.
+/// A gene tree, reduced to all that the likelihood needs: its times or, if those are only
+/// inferred, its genealogy too.
 #[derive(Clone, Debug, PartialEq)]
 pub struct GeneTree {
     /// From the present back. Modern leaves are not events.
@@ -55,6 +58,7 @@ pub struct GeneTree {
     leaves: [usize; 2],
     join: Option<f64>,
     last_derived: Option<f64>,
+    genealogy: Option<Arc<Genealogy>>,
 }
 
 impl GeneTree {
@@ -96,7 +100,27 @@ impl GeneTree {
             events.extend(times.into_iter().map(|time| Event { time, kind }));
         }
         events.sort_by(|a, b| a.time.total_cmp(&b.time));
-        Ok(Self { events, modern, leaves, join, last_derived })
+        Ok(Self { events, modern, leaves, join, last_derived, genealogy: None })
+    }
+
+    /// If the tree has one, its times are integrated over.
+    pub fn genealogy(&self) -> Option<&Genealogy> {
+        self.genealogy.as_deref()
+    }
+
+    pub(crate) fn set_genealogy(&mut self, genealogy: Option<Genealogy>) {
+        self.genealogy = genealogy.map(Arc::new);
+    }
+
+    /// About the memory that it holds.
+    pub(crate) fn bytes(&self) -> usize {
+        let branches = self.genealogy().map_or(&[][..], |genealogy| &genealogy.branches);
+        size_of_val(self.events()) + size_of_val(branches)
+    }
+
+    /// The same tree, with its times taken as they are.
+    pub fn fixed(&self) -> Self {
+        Self { genealogy: None, ..self.clone() }
     }
 
     /// Coalescences, ancient leaves and the join, from the present back.

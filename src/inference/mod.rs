@@ -19,6 +19,7 @@ mod maximise;
 mod maximum;
 mod mcmc;
 mod multistart;
+mod multistate;
 mod parameter;
 mod profile;
 mod quadrature;
@@ -41,8 +42,9 @@ pub(crate) use linear::{Cholesky, definite};
 pub(crate) use maximise::{Goal, Mode, maximise, newton_iteration};
 pub(crate) use maximum::Maximum;
 pub(crate) use mcmc::{diagnose, sample};
+pub(crate) use multistate::Pooled;
 pub(crate) use parameter::{Parameter, Transform};
-pub(crate) use profile::{intervals, profile};
+pub(crate) use profile::{covariances, intervals, profile};
 pub(crate) use quadrature::{Quadrature, quadrature};
 pub(crate) use rules::{
     Censoring, Outcome, covariance, is_clearly_rising, standard_error, wider_bound,

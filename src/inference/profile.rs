@@ -60,7 +60,7 @@ pub fn profile(f: &dyn LogLikelihood, modes: &[Mode], i: usize, x: f64) -> Resul
 }
 
 /// Every parameter's covariance with parameter `i`.
-fn covariances(f: &dyn LogLikelihood, mode: &Mode, i: usize) -> Array1<f64> {
+pub fn covariances(f: &dyn LogLikelihood, mode: &Mode, i: usize) -> Array1<f64> {
     Cholesky::damped(&floored(f.parameters(), &mode.information)).inverse_column(i)
 }
 

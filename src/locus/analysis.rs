@@ -33,7 +33,7 @@ impl Locus {
     }
 
     pub fn evidence(&self) -> &Evidence {
-        &self.likelihood.sum.evidence
+        self.likelihood.evidence()
     }
 
     /// Each epoch's generations, from the present back.
@@ -53,12 +53,14 @@ impl Locus {
     /// The log-likelihood with a value for each parameter, up to a constant: trees are relative
     /// to neutrality, and each sample to its likeliest genotype.
     pub fn log_likelihood(&self, values: &[f64]) -> Result<f64> {
-        self.likelihood.at(&self.likelihood.parameters.point(self.model(), values)?)
+        Ok(self.log_likelihoods(&[values])?[0])
     }
 
     /// [`Locus::log_likelihood`] at many points, in parallel.
     pub fn log_likelihoods(&self, points: &[&[f64]]) -> Result<Vec<f64>> {
-        self.runtime().map(points, |values| self.log_likelihood(values))
+        let points =
+            points.iter().map(|values| self.likelihood.parameters.point(self.model(), values));
+        self.likelihood.anywhere(&points.collect::<Result<Vec<_>>>()?)
     }
 
     /// Maximises the likelihood over `|s| <= s_max` in every epoch, and tests it against `s = 0`.
@@ -88,10 +90,12 @@ impl Locus {
         let (Maximum { likelihood, modes, .. }, count) =
             (self.maximum()?, self.likelihood.parameters().len());
         require!(parameter < count, "parameter", "the model has only {count}");
-        self.runtime().map(values, |&value| {
+        let best = self.runtime().map(values, |&value| {
             let x = likelihood.parameters.coordinate(self.model(), parameter, value)?;
-            Ok(inference::profile(&**likelihood, modes, parameter, x)?.value)
-        })
+            inference::profile(&**likelihood, modes, parameter, x)
+        })?;
+        let (points, values): (Vec<_>, _) = best.into_iter().map(|at| (at.point, at.value)).unzip();
+        if likelihood.dating.is_some() { likelihood.anywhere(&points) } else { Ok(values) }
     }
 
     /// The last two parameters' values and the `log_lr`, on a grid of so many `points` a side around

@@ -20,6 +20,8 @@ pub enum Purpose {
     Likelihood,
     /// Its coarse-time approximation, with steps of up to so many generations.
     Coarse { stride: f64 },
+    /// Dating a tree, in steps that start at so many generations and lengthen with age.
+    Dating { stride: f64 },
     /// The posterior, whose quantiles want small cells. An unknown present frequency has a
     /// uniform prior, so that its uncertainty shows in the bands.
     Posterior,
@@ -54,10 +56,11 @@ impl Chain {
     ) -> Result<Self> {
         let (stride, tolerance, least_precision) = match purpose {
             Purpose::Likelihood => (1.0, AGREEMENT, 0.0),
-            Purpose::Coarse { stride } => (stride, 0.03, 0.0),
+            Purpose::Coarse { stride } | Purpose::Dating { stride } => (stride, 0.03, 0.0),
             Purpose::Posterior => (1.0, AGREEMENT, 1e4),
         };
-        let timeline = Timeline::new(&model.sizes, epochs, stride);
+        let graded = matches!(purpose, Purpose::Dating { .. });
+        let timeline = Timeline::new(&model.sizes, epochs, stride, graded);
         limits::afford(
             timeline.steps() * size_of::<Emission>() * (3 + runtime.threads()),
             "a cutoff this old",

@@ -95,7 +95,7 @@ impl Candidate {
             numbers.for_each(|x| (x as f32).to_bits().hash(&mut hasher));
             hasher.finish()
         };
-        let trees = likelihood.sum.evidence.trees.iter().map(|tree| {
+        let trees = likelihood.evidence().trees.iter().map(|tree| {
             hash(
                 &mut tree
                     .events()
@@ -103,7 +103,7 @@ impl Candidate {
                     .flat_map(|event| [event.time, f64::from(event.kind as u8)]),
             )
         });
-        let samples = likelihood.sum.evidence.samples.iter().map(|sample| {
+        let samples = likelihood.evidence().samples.iter().map(|sample| {
             hash(&mut [sample.age(), sample.age_sd()].iter().chain(sample.likelihoods()).copied())
         });
         let evidence = trees.chain(samples).fold(0, u64::wrapping_add);

@@ -108,6 +108,12 @@ impl Emissions {
         Self { frequency, nodes, uncertain, blurred, alleles, last_carrier }
     }
 
+    /// The nodes that have samples of uncertain age, each with its own among [`Emissions::blurred`].
+    pub fn blurred_by_node(&self) -> Vec<(usize, Range<usize>)> {
+        let all = self.nodes.iter().map(|node| node.blurred.clone()).enumerate();
+        all.filter(|node| !node.1.is_empty()).collect()
+    }
+
     /// Whether a sample carries the allele before this tree lets it exist.
     pub fn rule_out(&self, timeline: &Timeline, tree: &GeneTree) -> bool {
         join_node(timeline, tree) <= self.last_carrier

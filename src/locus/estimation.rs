@@ -13,11 +13,16 @@ pub fn fit(maximum: &Maximum<Likelihood>) -> Result<Fit> {
     let (terms, is_tested) = (likelihood.terms(&best.point)?, !likelihood.structure().is_flat);
     let slope = |i: usize| parameters.each[i].slope(best.point[i]);
     let mut covariance = inference::covariance(&parameters.each, &best.information);
-    for ((i, j), entry) in covariance.indexed_iter_mut() {
-        *entry = entry.map(|c| c * slope(i) * slope(j));
-    }
     let profile = maximum.intervals(Fit::LEVEL)?;
     let bootstrap = monte_carlo::bootstrap(maximum, &profile, Fit::LEVEL)?;
+    let scale = |i: usize| {
+        let wanted = bootstrap.as_ref().and_then(|own| Some(own.standard_errors.as_ref()?[i]));
+        slope(i) * wanted.zip(covariance[[i, i]]).map_or(1.0, |(se, variance)| se / variance.sqrt())
+    };
+    let scales: Vec<f64> = (0..best.point.len()).map(scale).collect();
+    for ((i, j), entry) in covariance.indexed_iter_mut() {
+        *entry = entry.map(|c| c * scales[i] * scales[j]);
+    }
     let prediction = predictive::predict(likelihood, &best.point, inference::argmax(&terms))?;
 
     let censoring = |i: usize| Censoring::new(&parameters.each[i], best.point[i], profile[i]);
@@ -89,10 +94,11 @@ pub fn surface(maximum: &Maximum<Likelihood>, points: usize) -> Result<Vec<[f64;
 
 /// Those of the evidence, and of the trees' weights.
 fn diagnostics(likelihood: &Likelihood, terms: &[f64]) -> Diagnostics {
-    let (evidence, cutoff) = (&likelihood.sum.evidence, likelihood.cutoff() as f64);
+    let (evidence, cutoff) = (likelihood.evidence(), likelihood.cutoff() as f64);
     let (trees, samples) = (&evidence.trees, &evidence.samples);
     let samples_left_out = samples.iter().filter(|sample| sample.age() > cutoff).count();
     let left_out = |leaves: bool| {
+        let trees = &likelihood.sum.evidence.trees;
         let events = trees.iter().map(GeneTree::events);
         let older = events.flat_map(|e| e.iter().rev().take_while(|e| e.time > cutoff));
         let is_leaf =
@@ -105,6 +111,8 @@ fn diagnostics(likelihood: &Likelihood, terms: &[f64]) -> Diagnostics {
         monomorphic: likelihood.structure().is_flat,
         no_data: checks::is_empty(evidence, likelihood.cutoff()),
         trees: trees.len(),
+        branch_lengths: evidence.branch_lengths(),
+        dated: likelihood.dating.as_ref().map(|dating| dating.report()),
         trees_ruled_out: trees.len().saturating_sub(terms.len()),
         effective_trees: (!trees.is_empty()).then(|| inference::effective_number(terms)),
         pareto_k: inference::pareto_k(terms),

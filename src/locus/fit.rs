@@ -5,6 +5,7 @@ use std::ops::Range;
 use ndarray::Array2;
 
 use super::tuning::POOR;
+use crate::BranchLengths;
 use crate::inference::{self, Interval, Outcome};
 
 /// Selection on the derived allele, fitted.
@@ -109,6 +110,9 @@ pub struct Diagnostics {
     /// The natural log of the posterior predictive check's p-value; none without ancient samples.
     pub log_p_fit: Option<f64>,
     pub trees: usize,
+    /// How their times were treated; none without trees.
+    pub branch_lengths: Option<BranchLengths>,
+    pub dated: Option<Dated>,
     /// Trees in which the mutation is younger than a sample that certainly carries it.
     pub trees_ruled_out: usize,
     /// `1 / sum(w^2)` over the trees' weights at the estimate; none without trees.
@@ -127,6 +131,18 @@ pub struct Diagnostics {
     pub coalescences_left_out: f64,
     /// See [`crate::simd`].
     pub simd: &'static str,
+}
+
+/// How the trees' times were integrated over.
+#[derive(Clone, Copy, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct Dated {
+    /// For each base and generation: as given, or as estimated from the trees' file.
+    pub mutation_rate: f64,
+    /// The trajectories that were drawn, each with its own times.
+    pub draws: usize,
+    /// Whether the Monte Carlo error became as small as it should.
+    pub has_mixed: bool,
 }
 
 /// The gravest thing to know about a fit. [`Fit::notes`] has them all, in words.
@@ -175,7 +191,7 @@ impl Fit {
     pub fn status(&self) -> Status {
         let mut bounded = self.epochs.iter().map(|epoch| &epoch.s).chain(&self.dominance);
         let outcome = Outcome::new(
-            self.diagnostics.converged,
+            self.diagnostics.converged && self.diagnostics.dated.is_none_or(|own| own.has_mixed),
             self.epochs.iter().any(|epoch| epoch.unidentified),
             bounded.any(|estimate| estimate.at_bound),
         );

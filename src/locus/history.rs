@@ -19,6 +19,17 @@ impl SelectionHistory {
         self.s.iter().all(|&s| s == 0.0)
     }
 
+    pub fn neutralised(&self) -> Self {
+        Self { s: vec![0.0; self.s.len()], ..*self }
+    }
+
+    /// A `share` of the way to another.
+    pub fn toward(&self, other: &Self, share: f64) -> Self {
+        let between = |from: f64, to: f64| if from == to { to } else { from + share * (to - from) };
+        let s = self.s.iter().zip(&other.s).map(|(&from, &to)| between(from, to)).collect();
+        Self { s, h: between(self.h, other.h), onset: between(self.onset, other.onset) }
+    }
+
     /// How much of a step that goes back `stride` generations from `start` is under selection.
     pub fn share(&self, start: f64, stride: f64) -> f64 {
         ((self.onset - start) / stride).clamp(0.0, 1.0)

@@ -16,7 +16,8 @@ use crate::{PresentFrequency, Result};
 
 /// At a point and under its heaviest tree, starting from a `path` that is near it.
 pub fn path(likelihood: &Likelihood, point: &[f64], mut path: Vec<f64>) -> Result<Vec<f64>> {
-    let (sum, heaviest) = (&likelihood.sum, argmax(&likelihood.terms(point)?));
+    let (sum, heaviest) =
+        (&likelihood.sum, argmax(&likelihood.sum.terms(&likelihood.parameters.history(point))?));
     let action = Action {
         process: sum.exact.under(likelihood.parameters.history(point)),
         emissions: sum.exact.emissions_of(sum.observed(heaviest)).into_owned(),

@@ -1,6 +1,9 @@
 //! The trees and selections that a posterior is mixed from, and their weights.
 
+use std::borrow::Cow;
+
 use super::chain::{Chain, Level, Process, Purpose};
+use super::dating::Dating;
 use super::history::SelectionHistory;
 use super::importance::ImportanceSum;
 use super::likelihood::Likelihood;
@@ -45,6 +48,8 @@ pub struct Part {
 
 pub struct Mixture<'a> {
     pub sum: &'a ImportanceSum,
+    /// If the trees are dated, their own draws make the posterior, and a part is only a selection.
+    pub dating: Option<Cow<'a, Dating>>,
     pub chain: Chain,
     pub parts: Vec<Part>,
     /// The pruning that the heaviest part bears, since coarse time may smooth over a conflict.
@@ -55,7 +60,10 @@ impl<'a> Mixture<'a> {
     /// Over the trees, at one point.
     pub fn at(likelihood: &'a Likelihood, point: Vec<f64>) -> Result<Self> {
         let terms = if likelihood.sum.draws() > 1 { likelihood.terms(&point)? } else { vec![0.0] };
-        Self::new(likelihood, &[point], &terms)
+        let history = [likelihood.parameters.history(&point)];
+        let dating =
+            likelihood.dating.as_ref().map(|dating| dating.covering(&history)).transpose()?;
+        Ok(Self { dating, ..Self::new(likelihood, &[point], &terms)? })
     }
 
     /// Over the trees and about `count` points, each weighted by its likelihood.
@@ -83,8 +91,9 @@ impl<'a> Mixture<'a> {
             let enough = (((range.upper - range.lower) / spacing) as usize).clamp(11, 101);
             range.midpoints(count.unwrap_or(enough)).map(|s| (vec![s], 0.0)).unzip()
         };
-        let terms = likelihood.runtime().map(&points, |point| {
-            likelihood.sum.mixing_terms(&likelihood.parameters.history(point))
+        let terms = likelihood.runtime().map(&points, |point| match likelihood.dating {
+            Some(_) => Ok(vec![likelihood.at(point)?]),
+            None => likelihood.sum.mixing_terms(&likelihood.parameters.history(point)),
         })?;
         let logs = (terms.into_iter().zip(volumes))
             .flat_map(|(terms, volume)| terms.into_iter().map(move |term| term + volume));
@@ -106,11 +115,16 @@ impl<'a> Mixture<'a> {
         };
         let parts: Vec<Part> = thinned(&normalise(logs), least).map(part).collect();
         let heaviest = parts.iter().max_by(|a, b| a.weight.total_cmp(&b.weight));
-        let level = heaviest.map_or(Ok(0), |part| {
+        let dating = likelihood.dating.as_ref().map(Cow::Borrowed);
+        let level = heaviest.filter(|_| dating.is_none()).map_or(Ok(0), |part| {
             let emissions = chain.emissions_of(sum.observed(part.draw));
             chain.under(part.history.clone()).forward_level(&emissions)
         })?;
-        Ok(Self { sum, chain, parts, level })
+        Ok(Self { sum, dating, chain, parts, level })
+    }
+
+    pub fn selections(&self) -> impl Iterator<Item = (&SelectionHistory, f64)> {
+        self.parts.iter().map(|part| (&part.history, part.weight))
     }
 
     /// Makes a part's forward pass, and returns its process.

@@ -5,13 +5,15 @@
 //! give one tree's likelihood; `importance` sums over the trees; and `likelihood` presents that to
 //! [`crate::inference`]. `estimation` makes a `fit` of the maximum, which `monte_carlo`, `predictive`
 //! and `compare` judge. `smoother`, `mixture`, `trajectory`, `paths` and `likeliest` give the posterior.
-//! `analysis` has [`Locus`], the way in to them all.
+//! `dating` takes the importance sum's place for trees whose times are unknown. `analysis` has [`Locus`], the way in to them all.
 
 mod age;
 mod analysis;
+mod backward;
 mod chain;
 mod checks;
 mod compare;
+mod dating;
 mod emission;
 mod estimation;
 mod fit;
@@ -37,8 +39,8 @@ pub use age::AlleleAge;
 pub use analysis::Locus;
 pub(crate) use checks::ages_within_cutoff;
 pub use compare::{Candidate, Compared, compare};
-pub use fit::{Diagnostics, Epoch, Estimate, Fit, MonteCarlo, SimulatedTest, Status, Test};
-pub(crate) use history::SelectionHistory as Forces;
+pub use fit::{Dated, Diagnostics, Epoch, Estimate, Fit, MonteCarlo, SimulatedTest, Status, Test};
+pub(crate) use history::SelectionHistory;
 pub use mixture::Averaging;
 pub use model::{Model, Setting};
 pub use posterior::Posterior;

@@ -4,10 +4,9 @@ use std::ops::Range;
 
 use crate::error::require;
 use crate::inference::MARGIN;
-use crate::{Accuracy, Error, Evidence, PresentFrequency, Result, Selection, Sizes, limits};
-
-/// With trees, the default cutoff is at least this many generations.
-const TREE_CUTOFF: f64 = 1000.0;
+use crate::{
+    Accuracy, BranchLengths, Error, Evidence, PresentFrequency, Result, Selection, Sizes, limits,
+};
 
 /// A number that is given, or else estimated with `s`.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -35,7 +34,7 @@ pub struct Model {
     pub sizes: Sizes,
     pub frequency: PresentFrequency,
     /// Older evidence is left out. By default it is the oldest sample's age, and with trees
-    /// at least 1,000. A fraction rounds up.
+    /// at least 1,000, or 4,000 if they are dated. A fraction rounds up.
     pub cutoff: Option<f64>,
     /// Where one epoch of selection ends and the next begins. A fraction rounds up.
     pub breaks: Vec<f64>,
@@ -51,6 +50,12 @@ pub struct Model {
     /// Years in a generation, if results are to give their times in years too.
     pub generation_time: Option<f64>,
     pub accuracy: Accuracy,
+    /// For the draws that date a tree.
+    pub seed: u64,
+    /// They go on until each estimate's Monte Carlo error is this share of its standard error.
+    pub precision: f64,
+    /// Whether those draws may stop early where there is little sign of selection, as in a scan.
+    pub(crate) screens: bool,
 }
 
 impl Model {
@@ -58,6 +63,8 @@ impl Model {
     /// The range within which a dominance is fitted.
     pub const DOMINANCES: [f64; 2] = [-1.0, 2.0];
     pub const S_MAX: f64 = 0.1;
+    /// It widens an interval by half a percent.
+    pub const PRECISION: f64 = 0.1;
 
     /// One epoch of additive selection, with the present frequency unknown.
     pub fn new(sizes: Sizes) -> Self {
@@ -72,6 +79,9 @@ impl Model {
             allele: None,
             generation_time: None,
             accuracy: Accuracy::Default,
+            seed: 1,
+            precision: Self::PRECISION,
+            screens: false,
         }
     }
 
@@ -86,8 +96,13 @@ impl Model {
     }
 
     /// The cutoff, or its default.
-    pub(crate) fn cutoff_for(&self, oldest_sample: f64, trees: bool) -> f64 {
-        self.cutoff.unwrap_or(if trees { oldest_sample.max(TREE_CUTOFF) } else { oldest_sample })
+    pub(crate) fn cutoff_for(&self, oldest_sample: f64, trees: Option<BranchLengths>) -> f64 {
+        let least = trees.map_or(0.0, |lengths| match lengths {
+            BranchLengths::Fixed => 1000.0,
+            // Selection from before a shorter cutoff would leak into the epoch.
+            BranchLengths::Integrated => 4000.0,
+        });
+        self.cutoff.unwrap_or(oldest_sample.max(least))
     }
 
     /// Checks the settings, and returns each epoch's generations.
@@ -97,10 +112,16 @@ impl Model {
         require!(h.is_finite(), "dominance", "must be a finite number, not {h}");
         require!(s_max >= 1e-9, "s_max", "must be positive (1e-9 or more), not {s_max}");
         self.check_bound(s_max)?;
+        let precision = self.precision;
+        require!(
+            (0.01..=1.0).contains(&precision),
+            "precision",
+            "must be from 0.01 to 1, not {precision}"
+        );
 
         let oldest = evidence.samples.iter().map(|sample| sample.age()).fold(0.0, f64::max);
         let (cutoff, most) =
-            (self.cutoff_for(oldest, !evidence.trees.is_empty()), limits::GENERATIONS);
+            (self.cutoff_for(oldest, evidence.branch_lengths()), limits::GENERATIONS);
         require!(
             cutoff > 0.0 && cutoff <= most as f64,
             "cutoff",

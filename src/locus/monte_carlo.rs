@@ -6,6 +6,7 @@
 use ndarray::{Array1, Array2, Axis};
 use rand::{RngExt, SeedableRng};
 
+use super::dating::Dating;
 use super::fit::MonteCarlo;
 use super::likelihood::Likelihood;
 use super::tuning::RESAMPLES;
@@ -18,15 +19,44 @@ pub struct Bootstrap {
     /// carry the weight, by those not drawn.
     pub intervals: Vec<Interval>,
     pub log_lr_error: f64,
+    /// Of the coordinates, where the curvature at the maximum is too noisy to give them.
+    pub standard_errors: Option<Vec<f64>>,
 }
 
-/// From the `profile` intervals at this `level`. None with one tree.
+/// The errors that are due to the draws of the times.
+fn of_dating(
+    maximum: &Maximum<Likelihood>,
+    dating: &Dating,
+    profile: &[Interval],
+    z: f64,
+) -> Result<Bootstrap> {
+    let (parameters, best) = (&maximum.likelihood.parameters, &maximum.best);
+    let errors = dating.errors(parameters, best)?;
+    let standard_errors = Some(errors.iter().map(|error| error[1]).collect());
+    let each = errors.into_iter().enumerate().map(|(i, [error, _])| {
+        let (own, at) = (&parameters.each[i], best.point[i]);
+        let [lower, upper] = [(profile[i].lower, -1.0), (profile[i].upper, 1.0)]
+            .map(|(end, side)| own.clamp(at + side * (end - at).hypot(z * error)));
+        (
+            MonteCarlo { error: error * own.slope(at), corrected: own.value(at) },
+            Interval { lower, upper },
+        )
+    });
+    let ((errors, intervals), history) = (each.unzip(), parameters.history(&best.point));
+    let log_lr_error = dating.error([&history, &history.neutralised()]);
+    Ok(Bootstrap { errors, intervals, log_lr_error, standard_errors })
+}
+
+/// From the `profile` intervals at this `level`. None with one fixed tree.
 pub fn bootstrap(
     maximum: &Maximum<Likelihood>,
     profile: &[Interval],
     level: f64,
 ) -> Result<Option<Bootstrap>> {
     let (likelihood, z) = (&*maximum.likelihood, inference::normal_quantile(level));
+    if let Some(dating) = &likelihood.dating {
+        return of_dating(maximum, dating, profile, z).map(Some);
+    }
     if likelihood.sum.draws() < 2 {
         return Ok(None);
     }
@@ -65,7 +95,7 @@ pub fn bootstrap(
     let log_lrs: Vec<f64> = resampled.iter().map(|r| r.1).collect();
     let log_lr_error = inference::mean_and_variance(&log_lrs).1.sqrt();
     let (errors, intervals) = (0..profile.len()).map(parameter).unzip();
-    Ok(Some(Bootstrap { errors, intervals, log_lr_error }))
+    Ok(Some(Bootstrap { errors, intervals, log_lr_error, standard_errors: None }))
 }
 
 /// The trees' quadratics, with a row for each. Points are relative to the estimate.
@@ -149,6 +179,7 @@ impl Quadratics {
             inference::mean_and_variance(&self.modes.index_axis(Axis(1), i).to_vec());
         let doubt = 1.0 + z * (2.0 / (self.terms.len() - 1) as f64).sqrt();
         let share = (1.0 - doubt * variance / self.variances[i]).max(1e-9);
-        (at + mean) / share + (z * (self.variances[i] / share).sqrt()).copysign(at + mean)
+        let pointed = ((at + mean) * at.signum()).max(0.0) / share;
+        (pointed + z * (self.variances[i] / share).sqrt()).copysign(at)
     }
 }

@@ -25,9 +25,14 @@ pub struct Prediction {
 /// At a point, under one of the trees.
 pub fn predict(likelihood: &Likelihood, point: &[f64], draw: usize) -> Result<Prediction> {
     let (sum, bins) = (&likelihood.sum, bins(likelihood));
+    let (history, dating) = (likelihood.parameters.history(point), likelihood.dating.as_ref());
     let on = |chain: &Chain| -> Result<Prediction> {
-        let process = chain.under(likelihood.parameters.history(point));
-        let (means, timeline) = (mean_path(&process, sum.observed(draw))?, &chain.timeline);
+        let (means, timeline) = match dating {
+            Some(dating) => dating.mean_path(&history),
+            None => {
+                (mean_path(&chain.under(history.clone()), sum.observed(draw))?, &chain.timeline)
+            }
+        };
         let at = |age: f64| means[timeline.node_at(age).min(timeline.steps())];
         let predicted = |sample: &Sample| match (sample.age(), sample.age_sd()) {
             (0.0, _) => means[0],

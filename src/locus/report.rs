@@ -3,7 +3,7 @@
 use std::fmt;
 
 use super::compare::Compared;
-use super::fit::{Epoch, Estimate, Fit, Status};
+use super::fit::{Dated, Epoch, Estimate, Fit, Status};
 use super::model::Model;
 use crate::Interval;
 use crate::wording::{ago, course, grouped, p_value, significant};
@@ -103,6 +103,13 @@ impl Fit {
         if !d.converged {
             notes.push("The search did not converge: the estimate may not be the maximum.".into());
         }
+        if let Some(dated) = d.dated.filter(|dated| !dated.has_mixed) {
+            notes.push(format!(
+                "The tree's times did not mix: after {} draws the Monte Carlo error is still above the \
+                 precision that was asked for. The interval allows for it; compare fits with other seeds.",
+                grouped(dated.draws)
+            ));
+        }
         for (i, epoch) in self.epochs.iter().enumerate() {
             let s =
                 if self.epochs.len() > 1 { format!("s in epoch {}", i + 1) } else { "s".into() };
@@ -145,9 +152,15 @@ impl Fit {
         }
         if let Some(effective) = d.effective_trees.filter(|_| d.rests_on_few_trees()) {
             let verb = if effective < 1.5 { "carries" } else { "carry" };
+            let advice = match d.dated {
+                Some(_) => "More of the posterior's samples would steady it",
+                None => {
+                    "That pulls s toward 0, which the interval allows for. Give Relate's .anc and .mut \
+                     or a tree sequence instead, so that the trees can be dated under selection"
+                }
+            };
             notes.push(format!(
-                "The estimate rests on too few trees: about {effective:.0} of the {} {verb} the weight. That tends to \
-                 pull s toward 0, which the interval allows for; more trees would narrow it.",
+                "The estimate rests on too few trees: about {effective:.0} of the {} {verb} the weight. {advice}.",
                 d.trees
             ));
         }
@@ -191,9 +204,11 @@ impl Estimate {
         };
         let (value, se) = (significant(self.value), self.se.map_or("unknown".into(), significant));
         let sampled = self.monte_carlo.map(|mc| {
-            let (error, corrected) = (significant(mc.error), significant(mc.corrected));
+            let corrected = (mc.corrected != self.value).then(|| significant(mc.corrected));
+            let corrected = corrected.map_or(String::new(), |own| format!("; corrected estimate {own}"));
+            let error = significant(mc.error);
             format!(
-                "  that includes the trees' Monte Carlo error ({error}); without it, the {}; corrected estimate {corrected}",
+                "  that includes the trees' Monte Carlo error ({error}); without it, the {}{corrected}",
                 span(self.profile_interval)
             )
         });
@@ -223,6 +238,15 @@ impl fmt::Display for Fit {
                 f,
                 "older than the cutoff in each: {coalescences:.0} coalescences, {leaves:.0} leaves"
             )?;
+        }
+        match (d.dated, d.branch_lengths) {
+            (Some(Dated { mutation_rate, draws, .. }), _) => writeln!(
+                f,
+                "Times:   integrated over under selection ({} draws; mutation rate {mutation_rate:.2e})",
+                grouped(draws)
+            )?,
+            (None, Some(_)) => writeln!(f, "Times:   fixed, as the trees give them")?,
+            (None, None) => {}
         }
         if d.samples > 0 {
             let check =

@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use super::tuning::SMALLEST_STEP_SIZE;
+use super::tuning::{GRADING, SMALLEST_STEP_SIZE};
 use crate::Sizes;
 
 /// A run of like steps: one size, one epoch.
@@ -34,18 +34,27 @@ pub struct Timeline {
 }
 
 impl Timeline {
-    /// Steps of at most `stride` generations. The model itself has a stride of 1.
-    pub fn new(sizes: &Sizes, epochs: &[Range<usize>], stride: f64) -> Self {
+    /// Steps of at most `stride` generations. The model itself has a stride of 1. If they are
+    /// `graded`, they double whenever the time since the epoch's start does.
+    pub fn new(sizes: &Sizes, epochs: &[Range<usize>], stride: f64, graded: bool) -> Self {
         let cutoff = epochs[epochs.len() - 1].end;
         let changes = sizes.periods().iter().map(|period| period.0.ceil() as usize);
         let mut cuts: Vec<usize> =
             changes.filter(|&g| g < cutoff).chain(epochs.iter().map(|e| e.end)).collect();
+        for epoch in epochs.iter().filter(|_| graded) {
+            let first = (2.0 * GRADING * stride).ceil() as usize;
+            let doublings = std::iter::successors(Some(first), |since| Some(2 * since));
+            cuts.extend(doublings.map(|since| epoch.start + since).take_while(|&g| g < epoch.end));
+        }
         cuts.sort_unstable();
         cuts.dedup();
 
         let (mut spans, mut span_of, mut edges) = (Vec::new(), Vec::new(), Vec::new());
         for pair in cuts.windows(2) {
             let (size, length) = (sizes.at(pair[0]), (pair[1] - pair[0]) as f64);
+            let epoch = epochs.partition_point(|epoch| epoch.end <= pair[0]);
+            let since = if graded { pair[0] - epochs[epoch].start } else { 0 };
+            let stride = stride.max(since as f64 / GRADING);
             let count = (length / stride.min(size / SMALLEST_STEP_SIZE).max(1.0)).ceil();
             let (stride, first) = (length / count, span_of.len());
             for i in 0..count as usize {
@@ -53,7 +62,6 @@ impl Timeline {
                 edges.push(pair[0] as f64 + i as f64 * stride + (stride - 1.0) / 2.0);
                 span_of.push(spans.len());
             }
-            let epoch = epochs.partition_point(|epoch| epoch.end <= pair[0]);
             spans.push(Span {
                 steps: first..span_of.len(),
                 start: pair[0] as f64,
@@ -69,6 +77,11 @@ impl Timeline {
 
     pub fn steps(&self) -> usize {
         self.span_of.len()
+    }
+
+    /// In generations.
+    pub fn cutoff(&self) -> usize {
+        self.edges[self.steps()] as usize
     }
 
     /// The node after the present that emits evidence of this time; past the last if none does.

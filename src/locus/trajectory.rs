@@ -7,6 +7,9 @@ use crate::Result;
 use crate::kernel::{Scale, Window};
 
 pub fn posterior(mixture: &Mixture) -> Result<Posterior> {
+    if let Some(dating) = &mixture.dating {
+        return dating.posterior(mixture.selections(), &mixture.chain);
+    }
     let (chain, runtime) = (&mixture.chain, &mixture.sum.runtime);
     let mut sums = vec![Window::default(); chain.timeline.steps() + 1];
     let lost = Window::new(&[1.0], Scale::Plain);

@@ -40,3 +40,27 @@ pub const RECHECKED: f64 = 0.05;
 /// The check of a fit has at most so many bins, each with enough alleles for its deviance to be near chi-squared.
 pub const BINS: usize = 10;
 pub const ALLELES: usize = 20;
+
+/// In dating, a step is at most one over this of the time since its epoch began. Selection too strong for
+/// so long a step would have lost or fixed the allele by then.
+pub const GRADING: f64 = 16.0;
+/// In a scan, a site with a `log_lr` under the first of a pair (p over 0.3, 0.1 or 0.001) may have a Monte
+/// Carlo error so many times the usual.
+pub const SCREEN: [(f64, f64); 3] = [(0.55, f64::INFINITY), (1.35, 3.0), (5.4, 1.5)];
+/// The draws, times the square of the precision. Short runs understate their error, so there are at least
+/// the first. Past the second, the times are said not to have mixed.
+pub const DRAWS: [f64; 2] = [40.0, 1500.0];
+/// Between neighbouring runs, the trajectories' log likelihood ratios have this standard deviation.
+/// Much more, and few draws of one would count for the other.
+pub const SPACING: f64 = 2.0;
+/// The draws in which a run forgets the file's times, and those in which it forgets its neighbour's.
+/// It then starts with twice the second.
+pub const BURN_IN: [usize; 2] = [30, 8];
+/// The runs from neutrality outward stop this far below the best, which is past a 99% interval.
+pub const DROP: f64 = 4.0;
+/// For each trajectory, so many stretches of the derived and of the ancestral coalescences are warped,
+/// each spanning `WARP_RATIO` in coalescent time. More gain little, as the trajectory then lags.
+pub const WARPS: [usize; 2] = [8, 3];
+pub const WARP_RATIO: f64 = 20.0;
+/// So many trajectories make a dated tree's posterior, whose band then holds 95% give or take one.
+pub const POSTERIOR_PATHS: usize = 1000;

@@ -4,7 +4,7 @@ use std::f64::consts::LN_10;
 
 use crate::formats::{Cell, rounded};
 use crate::source::Site;
-use crate::{Fault, Fit, Model};
+use crate::{BranchLengths, Fault, Fit, Model};
 
 /// It rises whenever a site's row would change, so that no scan is continued under another method.
 pub(super) const FORMAT: u32 = 2;
@@ -21,8 +21,19 @@ pub const SOURCE: &str = "source";
 /// The last of the settings in a row's model.
 pub const CHECKSUM: &str = "sizes_and_ages";
 /// The columns that hold text.
-pub const TEXTS: [&str; 10] =
-    ["chrom", "id", "allele", "other_allele", "status", "field", "note", REGION, MODEL, SOURCE];
+pub const TEXTS: [&str; 11] = [
+    "chrom",
+    "id",
+    "allele",
+    "other_allele",
+    "status",
+    "field",
+    "branch_lengths",
+    "note",
+    REGION,
+    MODEL,
+    SOURCE,
+];
 
 /// What came of one site.
 pub enum Outcome {
@@ -122,6 +133,10 @@ impl Layout<'_> {
         each_epoch(&mut column, "profile_lower", |epoch| Some(epoch.s.profile_interval.lower));
         each_epoch(&mut column, "profile_upper", |epoch| Some(epoch.s.profile_interval.upper));
         let log_p_fit = fit.and_then(|fit| fit.diagnostics.log_p_fit);
+        let diagnostics = fit.map(|fit| &fit.diagnostics);
+        let lengths = site.evidence.branch_lengths();
+        column("branch_lengths", text(lengths.map_or("", BranchLengths::as_str)));
+        column("mutation_rate", number(diagnostics.and_then(|d| Some(d.dated?.mutation_rate))));
         column("p_fit", Cell::Probability(log_p_fit.map(|log_p| rounded(log_p / LN_10))));
         column(TESTS, Cell::Number(None));
         column(REGION, text(""));

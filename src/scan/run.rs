@@ -97,18 +97,21 @@ impl Scan {
         self.model.dominance.fixed("dominance")?;
         self.model.onset.fixed("onset")?;
         let (sites, mut model) = (Sites::open(&self.source, None, None)?, self.model.clone());
+        let trees = sites.branch_lengths()?;
         let oldest = sites.ages().into_iter().fold(0.0, f64::max);
         require!(
-            oldest > 0.0 || sites.has_trees(),
+            oldest > 0.0 || trees.is_some(),
             "ages",
             "every sample is modern, so there is no evidence about the past"
         );
-        let cutoff = model.cutoff_for(oldest, sites.has_trees());
-        model.cutoff = Some(cutoff);
+        let cutoff = model.cutoff_for(oldest, trees);
+        (model.cutoff, model.screens) = (Some(cutoff), true);
         model.epochs(&Evidence::default())?;
         crate::locus::ages_within_cutoff(sites.ages().into_iter(), cutoff.ceil() as usize)?;
-        let resolved =
-            format!("cutoff={}; {CHECKSUM}={:08x}", cutoff.ceil(), checksum(&model, sites.ages()));
+        let lengths =
+            trees.map_or(String::new(), |own| format!("branch_lengths={}; ", own.as_str()));
+        let sum = checksum(&model, sites.ages());
+        let resolved = format!("{lengths}cutoff={}; {CHECKSUM}={sum:08x}", cutoff.ceil());
         let [given, files] = self.settings.clone();
         let settings = [[given, resolved].join("; ").trim_start_matches("; ").to_owned(), files];
         let curve = (0..points)
@@ -213,11 +216,7 @@ impl Reading {
             });
             let evidence = &batch[batch.len() - 1].0.evidence;
             bytes += size_of_val(&evidence.samples[..]) / 2
-                + evidence
-                    .trees
-                    .iter()
-                    .map(|tree| size_of_val(tree.events()) + 1000)
-                    .sum::<usize>();
+                + evidence.trees.iter().map(|tree| tree.bytes() + 1000).sum::<usize>();
         }
         Ok(batch)
     }
@@ -262,11 +261,9 @@ impl Fitting {
         let locus = Locus::new(self.model.clone(), evidence, runtime)?;
         let fit = locus.fit()?;
         let neutral = fit.log_likelihood - fit.log_lr;
-        let curve = self
-            .curve
-            .iter()
-            .map(|&s| Ok(locus.log_likelihood(&vec![s; fit.epochs.len()])? - neutral));
-        let curve = curve.collect::<Result<_>>()?;
+        let points: Vec<_> = self.curve.iter().map(|&s| vec![s; fit.epochs.len()]).collect();
+        let curve = locus.log_likelihoods(&points.iter().map(Vec::as_slice).collect::<Vec<_>>())?;
+        let curve = curve.into_iter().map(|log_likelihood| log_likelihood - neutral).collect();
         Ok(Outcome::Fitted(Box::new(fit), curve))
     }
 }

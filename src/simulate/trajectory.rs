@@ -1,6 +1,6 @@
 use super::Rng;
 use crate::error::require;
-use crate::locus::Forces;
+use crate::locus::SelectionHistory;
 use crate::{Error, Model, PresentFrequency, Result, Selection, Sizes};
 
 /// Generations that may be simulated in the search for a path that meets its condition.
@@ -152,5 +152,5 @@ fn schedule(model: &Model, s: &[f64]) -> Result<Vec<Selection>> {
     let (h, onset) = (model.dominance.fixed("dominance")?, model.onset.fixed("onset")?);
     let epochs = model.epochs(&Default::default())?;
     model.check_coefficients(s)?;
-    Ok(Forces { s: s.to_vec(), h, onset }.each_generation(&epochs))
+    Ok(SelectionHistory { s: s.to_vec(), h, onset }.each_generation(&epochs))
 }

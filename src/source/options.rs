@@ -93,6 +93,7 @@ impl Source {
         let of_trees = [
             ("derived", trees.derived.is_some()),
             ("mutations", trees.mutations.is_some()),
+            ("dist", trees.dist.is_some()),
             ("offset", trees.offset.is_some()),
             ("burn_in", trees.burn_in > 0),
             ("leaves", !self.leaves.is_empty()),
@@ -156,6 +157,7 @@ impl Source {
             &self.trees,
             &self.tree_options.derived,
             &self.tree_options.mutations,
+            &self.tree_options.dist,
             &self.leaf_names,
             &self.genotypes,
             &tables[0],
@@ -165,6 +167,7 @@ impl Source {
             || named.into_iter().flatten().cloned().chain(self.leaves.iter().map(PathBuf::from));
         let companions = [
             "mut",
+            "dist",
             "sites",
             "snp",
             "ind",

@@ -8,9 +8,10 @@ use std::collections::HashMap;
 use super::panel::Panel;
 use super::{Region, Site, Source, TreeReport};
 use crate::error::require;
+use crate::evidence::needs_mutation_rate;
 use crate::formats::trees::check_generations;
 use crate::formats::{AncestralAlleles, Given};
-use crate::{Error, Fault, Result, Sample, Variant};
+use crate::{BranchLengths, Error, Fault, Result, Sample, Variant};
 use alleles::Matcher;
 pub(super) use alleles::has_allele;
 use leaves::Trees;
@@ -96,8 +97,13 @@ impl Sites {
         self.matcher.sought = named.map(|&allele| allele.to_owned()).collect();
     }
 
-    pub fn has_trees(&self) -> bool {
-        self.trees.is_some()
+    /// How the trees' times are treated; none without trees. Refuses trees that cannot be dated.
+    pub fn branch_lengths(&self) -> Result<Option<BranchLengths>> {
+        let lengths = |trees: &Cursor<Trees>| match trees.file.reader.dating() {
+            Some(rate) => rate.map(|_| BranchLengths::Integrated).ok_or_else(needs_mutation_rate),
+            None => Ok(BranchLengths::Fixed),
+        };
+        self.trees.as_ref().map(lengths).transpose()
     }
 
     /// The ages of the individuals in the genotypes.

@@ -47,6 +47,14 @@ impl Transition {
         Self { source, means, to: to.clone(), bands }
     }
 
+    /// The log probability of a step between two states, less a term that is free of the mean.
+    pub fn log_kernel(&self) -> impl Fn(usize, usize) -> f64 {
+        let [slopes, offsets, counts] =
+            [&self.source.slope, &self.source.offset, &self.to.axis.slope]
+                .map(|own| Block::flat(own));
+        move |from, to| slopes[from] * counts[to] + offsets[from]
+    }
+
     /// Those of its larger side.
     pub fn points(&self) -> usize {
         self.means.len().max(self.to.frequencies.len())

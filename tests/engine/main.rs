@@ -2,6 +2,7 @@
 
 mod accuracy;
 mod cases;
+mod dating;
 mod edge_cases;
 mod fits;
 mod likelihoods;

@@ -29,6 +29,8 @@ const FILES: [&str; 11] = [
     "surface.tsv",
     "paths.tsv",
 ];
+/// The source's options that also apply to evidence that comes another way.
+const FOR_ANY_EVIDENCE: [&str; 3] = ["generation_time", "branch_lengths", "mutation_rate"];
 /// Points along each side of the likelihood's surface.
 const SURFACE_POINTS: usize = 31;
 
@@ -102,7 +104,7 @@ impl Infer {
     pub fn read(&self, runtime: &Runtime) -> Result<Site> {
         let (mut site, generation_time) = (self.site.clone(), self.source.generation_time());
         if self.position.is_some()
-            || self.source.given().iter().any(|spec| spec.name != "generation_time")
+            || self.source.given().iter().any(|spec| !FOR_ANY_EVIDENCE.contains(&spec.name))
         {
             site.add(self.source.site(self.position.as_deref())?)?;
         }
@@ -114,6 +116,7 @@ impl Infer {
             );
             site.evidence.trees.extend(formats::read_times(path, runtime)?);
         }
+        self.source.tree_options.apply(&mut site.evidence.trees)?;
         let cutoff = self.model.cutoff(generation_time)?;
         for (tables, ploidy) in self.samples.iter().zip([Some(2), Some(1), None]) {
             for table in tables {
@@ -138,6 +141,7 @@ impl Infer {
         let mut model = self.model.model(self.source.generation_time())?;
         let mut site = self.read(runtime)?;
         (model.frequency, model.allele) = (self.frequency, site.variant.named_allele());
+        model.seed = self.seed.unwrap_or(model.seed);
         let locus = Locus::new(model, std::mem::take::<Evidence>(&mut site.evidence), runtime);
         Ok((locus.map_err(|error| error.renamed("size", self.model.size_name()))?, site))
     }

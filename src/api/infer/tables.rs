@@ -3,7 +3,7 @@
 use std::f64::consts::LN_10;
 
 use crate::formats::Frame;
-use crate::{Compared, Estimate, Fit, Locus, Posterior, Result};
+use crate::{BranchLengths, Compared, Estimate, Fit, Locus, Posterior, Result};
 
 /// The tables that every fit has, for parameters with these `names`.
 pub fn of_fit(names: &[String], fit: &Fit) -> Vec<(&'static str, Frame)> {
@@ -49,6 +49,9 @@ fn test(fit: &Fit) -> Frame {
     frame.texts("allele", [fit.allele.as_deref().unwrap_or_default()].into_iter());
     frame.numbers("log_lr_error", [d.log_lr_error]).numbers("effective_trees", [d.effective_trees]);
     frame.numbers("pareto_k", [d.pareto_k]);
+    frame.texts("branch_lengths", [d.branch_lengths.map_or("", BranchLengths::as_str)].into_iter());
+    frame.numbers("mutation_rate", [d.dated.map(|dated| dated.mutation_rate)]);
+    frame.numbers("draws", [d.dated.and_then(|dated| count(dated.draws))]);
     frame.probabilities("p_fit", vec![d.log_p_fit.map(|log_p| log_p / LN_10)]);
     for (name, value) in [
         ("statistic", Some(fit.statistic())),

@@ -123,16 +123,12 @@ fn parameters(parameters: &[Parameter]) -> Frame {
 
 fn draws(parameters: &[Parameter]) -> Frame {
     let sampled = || parameters.iter().filter(|parameter| !parameter.draws.is_empty());
-    let places = || {
-        sampled()
-            .take(1)
-            .flat_map(|first| (1..).zip(&first.draws))
-            .flat_map(|(chain, draws)| (1..=draws.len()).map(move |draw| (chain, draw)))
-    };
+    let chains = sampled().next().map_or(&[][..], |first| &first.draws);
+    let (count, length) = (chains.len(), chains.first().map_or(0, Vec::len));
     let mut frame = Frame::default();
     frame
-        .exact("chain", places().map(|place| f64::from(place.0)))
-        .exact("draw", places().map(|place| place.1 as f64));
+        .exact("chain", (0..count * length).map(|row| (row / length + 1) as f64))
+        .exact("draw", (0..count * length).map(|row| (row % length + 1) as f64));
     for parameter in sampled() {
         frame.numbers(&parameter.name, parameter.draws.iter().flatten().map(|&draw| Some(draw)));
     }

@@ -2,11 +2,15 @@
 
 use std::path::Path;
 
-use super::{Mapped, TreeOptions, TreeReader, after_burn_in};
+use super::spans::Distances;
+use super::{Mapped, TreeOptions, TreeReader, after_burn_in, estimated_rate};
 use crate::evidence::Topology;
 use crate::formats::input::{Lines, sibling};
 use crate::formats::text::{number, words};
 use crate::{Error, Fault, Result, Variant};
+
+/// The mutation rate is estimated from the first trees, up to about so many nodes or 100 trees.
+const NODES_FOR_RATE: usize = 200_000;
 
 pub struct Anc {
     trees: Lines,
@@ -21,6 +25,10 @@ pub struct Anc {
     parents: Vec<Option<usize>>,
     /// For each node, its branch's length in each sample.
     lengths: Vec<f64>,
+    /// For each node: its branch's mutations, and its first and last SNP.
+    events: Vec<(f64, [usize; 2])>,
+    /// If the times are to be integrated over.
+    distances: Option<Distances>,
     snp: Snp,
     /// The number of the next SNP, as long as the `.mut` has left none out.
     next_snp: Option<usize>,
@@ -29,6 +37,7 @@ pub struct Anc {
 #[derive(Default)]
 struct Snp {
     number: Option<usize>,
+    position: f64,
     tree: usize,
     branches: Vec<usize>,
     /// The derived and the ancestral allele, if Relate exchanged them.
@@ -37,6 +46,23 @@ struct Snp {
 
 impl Anc {
     pub fn open(path: &Path, options: &TreeOptions) -> Result<Self> {
+        let mut anc = Self::with_fixed_times(path, options)?;
+        options.check_dated(options.integrates(true))?;
+        if options.integrates(true) {
+            let distances = match options.dist.clone().or_else(|| sibling(path, &["dist"])) {
+                Some(dist) => Distances::of_dist(&dist)?,
+                None => Distances::of_mut(&anc.mutations.input.path)?,
+            };
+            if options.mutation_rate.is_none() {
+                anc.options.mutation_rate =
+                    Self::with_fixed_times(path, options)?.rate(&distances)?;
+            }
+            anc.distances = Some(distances);
+        }
+        Ok(anc)
+    }
+
+    fn with_fixed_times(path: &Path, options: &TreeOptions) -> Result<Self> {
         let mutations = options.mutations.clone().or_else(|| sibling(path, &["mut"]));
         let mutations = mutations.ok_or_else(|| {
             Error::argument(
@@ -79,7 +105,7 @@ impl Anc {
         let (mutations, options, (parents, lengths, snp)) =
             (Lines::open(&mutations)?, options.clone(), Default::default());
         Ok(Self {
-            next_snp: trees.line().split(':').next().and_then(|first| first.trim().parse().ok()),
+            next_snp: first_snp(&trees),
             trees,
             mutations,
             ages,
@@ -89,7 +115,43 @@ impl Anc {
             trees_read: 1,
             parents,
             lengths,
+            events: Vec::new(),
+            distances: None,
             snp,
+        })
+    }
+
+    /// Each tree has its share of a branch's mutations, by the bases that it covers.
+    fn rate(mut self, distances: &Distances) -> Result<Option<f64>> {
+        let trees = self.tree_count.min((NODES_FOR_RATE / (2 * self.ages.len())).max(100));
+        let (mut start, mut densities, mut totals) = (0, [0.0; 2], [0.0; 2]);
+        for tree in 0..trees {
+            self.load(tree)?;
+            let first = first_snp(&self.trees).unwrap_or(start);
+            let last = first.checked_sub(1).filter(|&last| last >= start);
+            let bases = last.and_then(|last| distances.span([start, last])).unwrap_or(0.0);
+            totals = [0, 1].map(|i| totals[i] + bases * densities[i]);
+            (start, densities) = (first, [0.0; 2]);
+            for (node, [mutations, span]) in self.counted(distances)?.into_iter().enumerate() {
+                if self.parents[node].is_some() && span > 0.0 {
+                    densities[0] += mutations / span;
+                    densities[1] += self.lengths[(node + 1) * self.samples - 1];
+                }
+            }
+        }
+        Ok(estimated_rate(trees, totals[0], totals[1]))
+    }
+
+    /// Each branch's mutations and span, in the tree that is loaded.
+    fn counted(&self, distances: &Distances) -> Result<Vec<[f64; 2]>> {
+        let counted = |&(mutations, snps)| Some([mutations, distances.span(snps)?]);
+        let is_placed = |snp| distances.position(snp) == Some(self.snp.position);
+        let counted = self.events.iter().map(counted).collect::<Option<_>>();
+        counted.filter(|_| self.snp.number.is_none_or(is_placed)).ok_or_else(|| {
+            let problem = "dating these trees needs the distances between all their chromosome's SNPs. \
+                Give the .dist that Relate wrote with this subregion, or the whole .mut. \
+                With fixed branch lengths neither is needed, but s comes out too small";
+            Error::argument("dist", problem)
         })
     }
 
@@ -120,6 +182,7 @@ impl Anc {
     fn parse_tree(&mut self) -> Option<()> {
         let nodes = 2 * self.ages.len() - 1;
         self.lengths.clear();
+        self.events.clear();
         for node in self.trees.line().split_once(':')?.1.strip_suffix(')')?.split(')') {
             let (parent, fields) = node.split_once(":(")?;
             let parent: i64 =
@@ -129,7 +192,10 @@ impl Anc {
             for length in fields.by_ref().take(self.samples) {
                 self.lengths.push(length.parse().ok()?);
             }
-            (fields.count() == 3).then_some(())?;
+            let mutations =
+                fields.next()?.parse().ok().filter(|count| (0.0..1e15).contains(count))?;
+            let snps = [fields.next()?.parse().ok()?, fields.next()?.parse().ok()?];
+            self.events.push(fields.next().is_none().then_some((mutations, snps))?);
         }
         (self.parents.len() == nodes).then_some(())
     }
@@ -152,22 +218,21 @@ impl Anc {
         };
         let snp = Snp {
             number: fields[0].parse().ok(),
+            position: number(fields.get(1)?)?,
             tree: fields.get(4)?.parse().ok().filter(|&tree| tree < self.tree_count)?,
             branches: fields.get(5)?.split_whitespace().map(branch).collect::<Option<_>>()?,
             flipped: (fields[7] == "1").then_some(exchanged),
         };
         let id = if fields[3] == "." { "" } else { fields[3] }.to_owned();
         Some((
-            Variant {
-                chrom: String::new(),
-                position: number(fields[1])?,
-                id,
-                allele,
-                other_allele,
-            },
+            Variant { chrom: String::new(), position: snp.position, id, allele, other_allele },
             snp,
         ))
     }
+}
+
+fn first_snp(tree: &Lines) -> Option<usize> {
+    tree.line().split(':').next()?.trim().parse().ok()
 }
 
 impl TreeReader for Anc {
@@ -215,15 +280,25 @@ impl TreeReader for Anc {
         let topology = Topology::new(leaves, |node| self.parents[node])?;
         let (_, carriers) = topology.inherit(false, |node| (node == branch).then_some(true));
         let (clade, _) = topology.nearest_clade(&carriers)?;
-        let tree = |sample: usize| {
-            let age = |leaf: usize| self.ages[leaf];
-            clade.gene_tree(
-                &topology
-                    .times_from_lengths(age, |node| self.lengths[node * self.samples + sample]),
-            )
+        let times = |sample: usize| {
+            let length = |node: usize| self.lengths[node * self.samples + sample];
+            topology.times_from_lengths(|leaf| self.ages[leaf], length)
         };
-        let trees = after_burn_in(self.samples, &self.options)?.map(tree).collect::<Result<_>>()?;
+        let trees = match &self.distances {
+            // The samples differ only in their times, so one serves for all.
+            Some(distances) => {
+                let (counted, rate) = (self.counted(distances)?, self.options.mutation_rate);
+                vec![clade.undated_tree(&times(self.samples - 1), |node| counted[node], rate)?]
+            }
+            None => after_burn_in(self.samples, &self.options)?
+                .map(|sample| clade.gene_tree(&times(sample)))
+                .collect::<Result<_>>()?,
+        };
         Ok(Mapped { trees, carriers, alleles: self.snp.flipped.clone(), ..Mapped::default() })
+    }
+
+    fn dating(&self) -> Option<Option<f64>> {
+        self.distances.as_ref().map(|_| self.options.mutation_rate)
     }
 
     fn progress(&self) -> f64 {

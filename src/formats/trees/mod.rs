@@ -9,6 +9,7 @@ mod names;
 mod newick;
 mod sequence;
 mod singer;
+mod spans;
 mod tables;
 mod timeb;
 pub mod times;
@@ -19,7 +20,7 @@ use std::path::{Path, PathBuf};
 
 use super::input::{Input, has_extension};
 use crate::error::require;
-use crate::{Error, GeneTree, Result, Variant};
+use crate::{BranchLengths, Error, GeneTree, Result, Variant};
 pub use folder::sample_files;
 pub use names::{read_leaf_list, read_leaf_names};
 pub use units::check_generations;
@@ -30,11 +31,56 @@ pub struct TreeOptions {
     pub derived: Option<PathBuf>,
     /// For `.anc`, if it is not beside it.
     pub mutations: Option<PathBuf>,
+    /// For an `.anc` of a subregion, if it is not beside it.
+    pub dist: Option<PathBuf>,
+    /// By default, integrated if the trees have mutations and were inferred.
+    pub branch_lengths: Option<BranchLengths>,
+    /// By default, estimated from the file.
+    pub mutation_rate: Option<f64>,
     /// Added to a tree sequence's positions.
     pub offset: Option<f64>,
     /// Samples of a posterior to drop, from the first.
     pub burn_in: usize,
     pub generation_time: Option<f64>,
+}
+
+impl TreeOptions {
+    /// Whether trees with mutations are to be dated.
+    fn integrates(&self, are_inferred: bool) -> bool {
+        self.branch_lengths.map_or(are_inferred, |lengths| lengths == BranchLengths::Integrated)
+    }
+
+    /// Gives trees that are already read the branch lengths and the mutation rate that are asked for.
+    pub fn apply(&self, trees: &mut [GeneTree]) -> Result<()> {
+        for tree in trees.iter_mut() {
+            let mut genealogy = tree.genealogy().filter(|_| self.integrates(true)).cloned();
+            if let Some(genealogy) = &mut genealogy {
+                genealogy.mutation_rate = self.mutation_rate.or(genealogy.mutation_rate);
+            }
+            tree.set_genealogy(genealogy);
+        }
+        self.check_dated(trees.iter().any(|tree| tree.genealogy().is_some()))
+    }
+
+    /// Refuses the options for dating, unless the trees `are_dated`.
+    fn check_dated(&self, are_dated: bool) -> Result<()> {
+        require!(
+            are_dated || !self.integrates(false),
+            "branch_lengths",
+            "can be integrated only for trees with mutations on their branches: Relate's .anc and .mut, or a tree sequence"
+        );
+        require!(
+            are_dated || self.mutation_rate.is_none(),
+            "mutation_rate",
+            "is for trees whose branch lengths are integrated"
+        );
+        Ok(())
+    }
+}
+
+/// Mutations over the bases times generations that they fell on, if that rests on enough.
+fn estimated_rate(trees: usize, mutations: f64, exposure: f64) -> Option<f64> {
+    Some(mutations / exposure).filter(|rate| trees >= 20 && mutations >= 100.0 && rate.is_finite())
 }
 
 /// The trees at one site.
@@ -70,6 +116,11 @@ pub trait TreeReader: Send {
     /// Whether a site's `other_allele` is meant as the ancestral one.
     fn states_ancestral(&self) -> bool {
         true
+    }
+
+    /// If the trees' times are to be integrated over: the mutation rate, if that is known.
+    fn dating(&self) -> Option<Option<f64>> {
+        None
     }
 
     /// Whether the file has one site, and does not say where it is.
@@ -128,11 +179,12 @@ pub fn open(
         "derived",
         "is for a .newick file; these trees say who the carriers are"
     );
-    require!(
-        options.mutations.is_none() || format == TreeFormat::Anc,
-        "mutations",
-        "is for an .anc file"
-    );
+    for (name, file) in [("mutations", &options.mutations), ("dist", &options.dist)] {
+        require!(file.is_none() || format == TreeFormat::Anc, name, "is for an .anc file");
+    }
+    if !matches!(format, TreeFormat::Anc | TreeFormat::Sequence) {
+        options.check_dated(false)?;
+    }
     require!(
         options.offset.is_none() || format == TreeFormat::Sequence,
         "offset",

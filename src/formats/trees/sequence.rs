@@ -2,8 +2,11 @@
 
 use std::path::Path;
 
-use super::tables::{Edge, Site, Tables};
-use super::{Mapped, TreeOptions, TreeReader, after_burn_in, sample_files, singer, tskit, units};
+use super::tables::{Edge, Mutations, Site, Tables};
+use super::{
+    Mapped, TreeOptions, TreeReader, after_burn_in, estimated_rate, sample_files, singer, tskit,
+    units,
+};
 use crate::evidence::Topology;
 use crate::{Error, Fault, GeneTree, Result, Variant};
 
@@ -15,6 +18,8 @@ struct Walker {
     edges_passed: usize,
     /// Each node's latest edge up, which may have ended.
     above: Vec<Option<Edge>>,
+    /// If the times are to be integrated over.
+    mutations: Option<Mutations>,
 }
 
 /// One sample's tree at a site, with its derived and ancestral states.
@@ -44,7 +49,18 @@ impl Walker {
         }
         tables.edges.sort_by(|a, b| a.left.total_cmp(&b.left));
         tables.sites.sort_by(|a, b| a.position.total_cmp(&b.position));
-        Ok(Self { tables, sites_passed: 0, edges_passed: 0, above: vec![None; nodes] })
+        let mutations =
+            options.integrates(!tables.is_simulated).then(|| Mutations::new(&tables.sites));
+        Ok(Self { tables, sites_passed: 0, edges_passed: 0, above: vec![None; nodes], mutations })
+    }
+
+    fn mutation_rate(&self) -> Option<f64> {
+        let (Tables { edges, times, .. }, mutations) = (&self.tables, self.mutations.as_ref()?);
+        let (count, exposure) = edges.iter().fold((0.0, 0.0), |(count, exposure), edge| {
+            let [own, span] = mutations.on(edge);
+            (count + own, exposure + span * (times[edge.parent] - times[edge.child]))
+        });
+        estimated_rate(edges.chunk_by(|a, b| a.left == b.left).count(), count, exposure)
     }
 
     fn site(&self) -> Option<&Site> {
@@ -63,7 +79,7 @@ impl Walker {
             && 2 * own.iter().filter(is_shared).count() >= own.len().max(others.len())
     }
 
-    fn place(&mut self, leaves: &[usize]) -> Result<Placed> {
+    fn place(&mut self, leaves: &[usize], mutation_rate: Option<f64>) -> Result<Placed> {
         let site = &self.tables.sites[self.sites_passed];
         while let Some(&edge) =
             self.tables.edges.get(self.edges_passed).filter(|edge| edge.left <= site.position)
@@ -101,13 +117,23 @@ impl Walker {
             ));
         }
         let states = [derived, ancestral].map(|state| site.states[state].clone());
-        Ok(Placed { tree: clade.gene_tree(&topology.times(&self.tables.times))?, states, carriers })
+        let times = topology.times(&self.tables.times);
+        let tree = match &self.mutations {
+            Some(mutations) => {
+                let counted =
+                    |node: usize| self.above[node].map_or([0.0; 2], |edge| mutations.on(&edge));
+                clade.undated_tree(&times, counted, mutation_rate)?
+            }
+            None => clade.gene_tree(&times)?,
+        };
+        Ok(Placed { tree, states, carriers })
     }
 }
 
 pub struct Posterior {
     samples: Vec<Walker>,
     offset: f64,
+    mutation_rate: Option<f64>,
     /// The current site, at its position within the files.
     variant: Option<Variant>,
 }
@@ -135,7 +161,21 @@ impl Posterior {
                  posterior. Give one chromosome's file as the trees, or keep one run's samples in a folder"
             )));
         }
-        Ok(Self { samples, offset: options.offset.unwrap_or(0.0), variant: None })
+        let is_undated = |sample: &Walker| sample.mutations.is_some();
+        if samples.iter().any(|sample| is_undated(sample) != is_undated(&samples[0])) {
+            return Err(error(
+                "has both a simulator's trees and inferred ones; keep one run's samples in a folder",
+            ));
+        }
+        options.check_dated(is_undated(&samples[0]))?;
+        let mean_rate = || {
+            Some(
+                samples.iter().map(Walker::mutation_rate).sum::<Option<f64>>()?
+                    / samples.len() as f64,
+            )
+        };
+        let mutation_rate = options.mutation_rate.or_else(mean_rate);
+        Ok(Self { samples, mutation_rate, offset: options.offset.unwrap_or(0.0), variant: None })
     }
 
     fn at_site(&mut self) -> impl Iterator<Item = &mut Walker> {
@@ -176,8 +216,9 @@ impl TreeReader for Posterior {
     }
 
     fn read(&mut self, leaves: &[usize], _: Option<&str>) -> Result<Mapped> {
+        let rate = self.mutation_rate;
         let (placed, mut failures): (Vec<_>, Vec<_>) =
-            self.at_site().map(|sample| sample.place(leaves)).partition(Result::is_ok);
+            self.at_site().map(|sample| sample.place(leaves, rate)).partition(Result::is_ok);
         let mut placed: Vec<Placed> = placed.into_iter().flatten().collect();
         let Some(first) = placed.first().map(|first| first.states.clone()) else {
             return failures.swap_remove(0).map(|_| Mapped::default());
@@ -197,6 +238,10 @@ impl TreeReader for Posterior {
         let unmapped = self.samples.len() - placed.len();
         let trees = placed.into_iter().map(|sample| sample.tree).collect();
         Ok(Mapped { trees, alleles: Some(states), carriers, unmapped, ..Mapped::default() })
+    }
+
+    fn dating(&self) -> Option<Option<f64>> {
+        self.samples[0].mutations.as_ref().map(|_| self.mutation_rate)
     }
 
     fn progress(&self) -> f64 {

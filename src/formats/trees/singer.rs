@@ -53,7 +53,7 @@ pub fn read(nodes: &Path) -> Result<Tables> {
         sites.push(site);
     }
     let names = vec![String::new(); leaves.len()];
-    Ok(Tables { names, times, states_units: false, leaves, edges, sites })
+    Ok(Tables { names, times, states_units: false, is_simulated: false, leaves, edges, sites })
 }
 
 /// Whether each leaf has a branch all along the sequence, to the base: SINGER has no missing data.

@@ -8,6 +8,9 @@ use crate::error::require;
 use crate::formats::input::Input;
 use crate::{Error, Result};
 
+/// As provenances name them.
+const SIMULATORS: [&str; 6] = ["msprime", "SLiM", "fwdpy11", "stdpopsim", "slendr", "geonomics"];
+
 pub fn read(path: &Path, generation_time: Option<f64>) -> Result<Tables> {
     let bytes = Input::open(path)?.into_bytes(usize::MAX)?;
     crate::limits::afford(4 * bytes.len(), "the tree sequence")?;
@@ -80,6 +83,8 @@ fn tables(store: &Kastore) -> Option<Tables> {
     Some(Tables {
         times: store.floats("nodes/time")?,
         states_units: true,
+        is_simulated: SIMULATORS.iter().any(|program| made_by(store, program))
+            && !made_by(store, "tsdate"),
         names: leaves.iter().map(name).collect(),
         leaves,
         edges,

@@ -6,7 +6,7 @@ use std::path::Path;
 use clues::api::Infer;
 use clues::formats::{self, AgeOptions, Individual};
 use clues::source::{Site, Source, TreeReport};
-use clues::{Error, Event, EventKind, Evidence, GeneTree, Result, Sample};
+use clues::{Branch, Error, Event, EventKind, Evidence, GeneTree, Result, Sample};
 use extendr_api::prelude::*;
 
 use crate::job::Job;
@@ -46,6 +46,7 @@ fn site_fields(site: Site) -> List {
     let (trees, genotypes) = (site.trees.unwrap_or_default(), site.genotypes.unwrap_or_default());
     list!(
         trees = tree_columns(&site.evidence.trees),
+        branches = branch_columns(&site.evidence.trees),
         leaves =
             trees.names.iter().filter(|name| !name.is_empty()).map(String::as_str).collect_robj(),
         flipped = trees.flipped.iter().map(|&leaf| leaf as i32).collect_robj(),
@@ -68,7 +69,53 @@ fn tree_columns(trees: &[GeneTree]) -> List {
     )
 }
 
+/// A row for each node of the trees that are to be dated. A parent is a number among its tree's rows.
+fn branch_columns(trees: &[GeneTree]) -> List {
+    let genealogies = || (1..).zip(trees).filter_map(|(i, tree)| Some((i, tree.genealogy()?)));
+    let rows = || {
+        genealogies().flat_map(|(i, own)| (0..own.branches.len()).map(move |node| (i, own, node)))
+    };
+    let column = |value: fn(&Branch) -> Option<f64>| {
+        rows().map(|(_, own, node)| value(&own.branches[node])).collect_robj()
+    };
+    list!(
+        tree = rows().map(|row| row.0).collect::<Vec<i32>>(),
+        parent = column(|branch| Some(branch.parent? as f64 + 1.0)),
+        time = column(|branch| Some(branch.time)),
+        mutations = column(|branch| Some(branch.mutations)),
+        span = column(|branch| Some(branch.span)),
+        mutated = rows().map(|(_, own, node)| i32::from(node == own.mutated)).collect::<Vec<_>>(),
+        mutation_rate = rows().map(|row| row.1.mutation_rate).collect_robj()
+    )
+}
+
+fn undated_trees(columns: &Robj) -> Result<Vec<GeneTree>> {
+    let (ids, mut start) = (numbers(columns, "tree")?, 0);
+    let column = |name: &str| {
+        Some(numbers(columns, name)?).filter(|own| own.len() == ids.len()).ok_or_else(|| damaged(name))
+    };
+    let (parents, times, mutations) = (column("parent")?, column("time")?, column("mutations")?);
+    let (spans, mutated, rates) = (column("span")?, column("mutated")?, column("mutation_rate")?);
+    let branch = |row: usize| Branch {
+        parent: (parents[row] >= 1.0).then(|| parents[row] as usize - 1),
+        time: times[row],
+        mutations: mutations[row],
+        span: spans[row],
+    };
+    let tree = |own: &[f64]| {
+        let rows = start..start + own.len();
+        let rate = Some(rates[start]).filter(|rate| !rate.is_nan());
+        let node = mutated[rows.clone()].iter().position(|&is| is == 1.0);
+        start = rows.end;
+        GeneTree::undated(&rows.map(branch).collect::<Vec<_>>(), node.ok_or_else(|| damaged("mutated"))?, rate)
+    };
+    ids.chunk_by(|a, b| a == b).map(tree).collect()
+}
+
 fn trees(columns: &Robj) -> Result<Vec<GeneTree>> {
+    if let Some(branches) = columns.get_attrib("branches") {
+        return undated_trees(&branches);
+    }
     let mut trees: BTreeMap<i64, Vec<Event>> = BTreeMap::new();
     let rows = numbers(columns, "tree")?.into_iter().zip(numbers(columns, "event")?);
     for ((tree, code), time) in rows.zip(numbers(columns, "time")?) {
