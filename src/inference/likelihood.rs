@@ -74,7 +74,10 @@ pub trait Searchable: LogLikelihood + Send + Sized {
     /// It errs by a smooth function of the point, or not at all.
     fn approximate(&self, point: &[f64]) -> Result<f64>;
 
-    /// The approximation for one component of the mixture alone.
+    /// The approximation for each component of the mixture.
+    fn components(&self, point: &[f64]) -> Result<Vec<f64>>;
+
+    /// One of those alone.
     fn component(&self, index: usize, point: &[f64]) -> Result<f64>;
 
     /// None if no surrogate is to be made.

@@ -50,7 +50,7 @@ pub fn maximise(f: &dyn LogLikelihood, start: &Mode, goal: Goal) -> Result<Mode>
     let free: Vec<usize> = (0..parameters.len()).filter(|&i| Some(i) != held).collect();
     let mut here = Mode { value: f.at(&start.point)?, converged: free.is_empty(), ..start.clone() };
     // Cross terms are costly, so BFGS stands in for them until the end, or until it fails.
-    let mut is_newton = parameters.len() == 1;
+    let (mut is_newton, mut is_last) = (parameters.len() == 1, false);
     let mut last: Option<(Array1<f64>, Array1<f64>)> = None;
     for _ in 0..ITERATIONS {
         if here.converged {
@@ -79,8 +79,12 @@ pub fn maximise(f: &dyn LogLikelihood, start: &Mode, goal: Goal) -> Result<Mode>
             (here.point, here.value) = (moved(parameters, &here.point, &step), here.value + gain);
             here.converged = true;
         } else if has_arrived {
-            backtrack(f, &mut here, &step, 1)?;
-            (here.converged, is_newton) = (is_newton, true);
+            // The information was measured before this step, so a long one calls for one more round.
+            let is_long =
+                |taken: Array1<f64>| taken.iter().zip(&h).any(|(x, h)| x.abs() > 0.05 * h);
+            let is_stale = backtrack(f, &mut here, &step, 1)?.is_some_and(is_long) && is_newton;
+            here.converged = is_newton && (!is_stale || std::mem::replace(&mut is_last, true));
+            is_newton = true;
         } else if let Some(taken) = backtrack(f, &mut here, &step, 8)? {
             last = Some((taken, gradient));
         } else if is_resolved && std::mem::replace(&mut is_newton, true) {

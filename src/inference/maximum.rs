@@ -83,15 +83,18 @@ impl<L: Searchable> Maximum<L> {
         Ok((self.best.value - value).clamp(0.0, self.log_lr()))
     }
 
+    /// Whether the log-likelihood is clearly rising on a bound, at any of the contending points.
+    /// Beyond it, such a point may become the maximum or extend another parameter's interval.
     fn is_rising(&self) -> Result<bool> {
-        let Mode { point, value, .. } = &self.best;
-        for (i, &x) in point.iter().enumerate().take(self.likelihood.structure().effects) {
-            if self.likelihood.parameters()[i].room(x, x) <= 0.0 {
-                let mut inside = point.clone();
-                inside[i] *= 1.0 - MARGIN;
-                let inside = (inside[i], self.likelihood.at(&inside)?);
-                if is_clearly_rising(self.null, inside, (x, *value)) {
-                    return Ok(true);
+        for Mode { point, value, .. } in &self.modes {
+            for (i, &x) in point.iter().enumerate().take(self.likelihood.structure().effects) {
+                if self.likelihood.parameters()[i].room(x, x) <= 0.0 {
+                    let mut inside = point.clone();
+                    inside[i] *= 1.0 - MARGIN;
+                    let inside = (inside[i], self.likelihood.at(&inside)?);
+                    if is_clearly_rising(self.null, inside, (x, *value)) {
+                        return Ok(true);
+                    }
                 }
             }
         }
@@ -99,7 +102,7 @@ impl<L: Searchable> Maximum<L> {
     }
 }
 
-/// The modes within the bounds, best first, and a surrogate if there is one mode and no nuisance parameter.
+/// The modes within the bounds, best first, and a surrogate if there is only one and no nuisance parameter.
 fn search<L: Searchable>(f: &L) -> Result<(Vec<Mode>, Option<Surrogate<L>>)> {
     let structure = f.structure();
     let evaluated = |mode: &Mode| Ok(Mode { value: f.at(&mode.point)?, ..mode.clone() });
@@ -108,7 +111,7 @@ fn search<L: Searchable>(f: &L) -> Result<(Vec<Mode>, Option<Surrogate<L>>)> {
         return Ok((vec![evaluated(&null)?], None));
     }
     let Starts { modes, others } = multistart(f)?;
-    if modes.len() == 1 && structure.effects == structure.null.len() {
+    if modes.len() + others.len() == 1 && structure.effects == structure.null.len() {
         if let Some((surrogate, mode)) = Surrogate::new(f, &modes[0])? {
             return Ok((vec![mode], Some(surrogate)));
         }

@@ -1,7 +1,8 @@
 //! Starting points for every mode that could matter, found on the approximation.
 
-use ndarray::{Array2, s};
+use ndarray::{Array1, Array2, aview1, s};
 
+use super::design::Design;
 use super::likelihood::{Function, LogLikelihood, Searchable, Structure};
 use super::line_search::line_search;
 use super::maximise::{Goal, Mode, maximise};
@@ -53,7 +54,7 @@ fn along_effects(whole: &dyn LogLikelihood, structure: &Structure) -> Result<Vec
             }
         }
         let curvatures = parameters.iter().map(|own| (8.0 / own.scale).powi(2));
-        let mut information = Array2::from_diag(&curvatures.collect::<ndarray::Array1<_>>());
+        let mut information = Array2::from_diag(&curvatures.collect::<Array1<_>>());
         information.slice_mut(s![..count, ..count]).assign(&mode.information);
         mode.point.extend(nuisances);
         Ok(Mode { information, ..mode })
@@ -77,15 +78,27 @@ fn at_extremes(f: &dyn LogLikelihood, structure: &Structure, best: &Mode) -> Res
 }
 
 /// A mixture's modes lie near those of its components. One parameter's line search has seen them all.
+/// The components that are maximised are those that a Newton step from `best` would take highest.
 fn of_components(model: &impl Searchable, best: &Mode) -> Result<Vec<Mode>> {
-    let count = model.structure().components;
-    let components: Vec<usize> = (0..count).filter(|_| count > 1 && best.point.len() > 1).collect();
-    let mut modes = model.runtime().map(&components, |&i| {
-        roughly(&Function::like(model, |point| model.component(i, point)), best)
-    })?;
-    modes.sort_by(|a, b| b.value.total_cmp(&a.value));
-    modes.truncate(COMPONENT_STARTS);
-    Ok(modes)
+    if model.structure().components == 1 || best.point.len() == 1 {
+        return Ok(Vec::new());
+    }
+    let design = Design::new(model.parameters(), best, |_| Ok(2.0))?;
+    let mut promises = model.components(&best.point)?;
+    for [(low, below), (high, above)] in &design.axes {
+        let rises =
+            model.components(above)?.into_iter().zip(model.components(below)?).map(|(a, b)| a - b);
+        promises
+            .iter_mut()
+            .zip(rises)
+            .for_each(|(sum, rise)| *sum += (rise / (high - low)).powi(2) / 2.0);
+    }
+    let mut order: Vec<usize> = (0..promises.len()).collect();
+    order.sort_by(|&a, &b| promises[b].total_cmp(&promises[a]));
+    order.truncate(COMPONENT_STARTS);
+    model
+        .runtime()
+        .map(&order, |&i| roughly(&Function::like(model, |point| model.component(i, point)), best))
 }
 
 impl Starts {
@@ -119,12 +132,19 @@ impl Starts {
         Ok(())
     }
 
-    /// Adds the mode that a starting point leads to, if it contends and is new.
+    /// Adds the mode that a contending point leads to, if it is new. Failing that, keeps the point if it
+    /// is well above the first mode's quadratic, since it then lies on a ridge of its own.
     fn add_from(&mut self, f: &dyn LogLikelihood, mut start: Mode) -> Result<()> {
         start.value = f.at(&start.point)?;
-        if start.value > self.modes[0].value - CONTENDING && self.is_new(f, &start)? {
-            let mode = roughly(f, &start)?;
-            self.modes.extend(self.is_new(f, &mode)?.then_some(mode));
+        let (first, offset) =
+            (&self.modes[0], &aview1(&start.point) - &aview1(&self.modes[0].point));
+        let (fall, expected) =
+            (first.value - start.value, offset.dot(&first.information.dot(&offset)) / 2.0);
+        if fall < CONTENDING {
+            match self.is_new(f, &start)?.then(|| roughly(f, &start)).transpose()? {
+                Some(mode) if self.is_new(f, &mode)? => self.modes.push(mode),
+                _ => self.others.extend((expected > fall + 1.0).then_some(start)),
+            }
         }
         Ok(())
     }

@@ -37,12 +37,21 @@ pub fn intervals(
             start = other;
             (end, point) = crossing(f, &start, top, i, side, z)?;
         }
-        let corrected = Function::like(f, |at| Ok(f.at(at)? + error(at)?));
-        Ok(match error(&point)? {
-            error if error.abs() < 0.01 => end,
-            error if error.abs() < 0.1 => crossing(f, &start, top - error, i, side, z)?.0,
-            _ => crossing(&corrected, &start, top, i, side, z)?.0,
-        })
+        // No error is so large as to reject a bound that is this well accepted.
+        if f.parameters()[i].room(end, side) <= 0.0 && f.at(&point)? > least + z * z / 4.0 {
+            return Ok(end);
+        }
+        // The error at one point serves for its neighbours, unless it moves the end far.
+        let shift = error(&point)?;
+        let shifted = match shift.abs() < SLIGHT / 10.0 {
+            true => end,
+            false => crossing(f, &start, top - shift, i, side, z)?.0,
+        };
+        if (shifted - end).abs() <= 0.05 * covariances(f, &modes[0], i)[i].sqrt() {
+            return Ok(shifted);
+        }
+        Ok(crossing(&Function::like(f, |at| Ok(f.at(at)? + error(at)?)), &start, top, i, side, z)?
+            .0)
     })?;
     Ok(ends.chunks(2).map(|pair| Interval { lower: pair[0], upper: pair[1] }).collect())
 }
@@ -100,9 +109,10 @@ fn crossing(
 
         let secant = distance + (z - fall) * (distance - last.0) / (fall - last.1);
         let close = 0.03 * se.min(distance / z);
-        // A secant from afar misjudges a sudden fall.
-        let slack = if last.0 == 0.0 || (last.1 - z).abs() < 0.4 { 0.1 } else { 0.01 };
-        if (secant - distance).abs() < close && (fall - z).abs() < slack {
+        // A secant errs by about the product of its points' errors.
+        // On the first step, the error itself shows how linear the root is.
+        let error = (fall - z) * if last.0 == 0.0 { fall - z } else { last.1 - z };
+        if (secant - distance).abs() < close && error.abs() < 0.005 {
             return Ok((coordinate(secant), here.point));
         }
         last = (distance, fall);

@@ -10,7 +10,9 @@ use super::curve::Polynomial;
 use super::design::Design;
 use super::likelihood::{Function, Searchable};
 use super::maximise::{Goal, Mode, maximise};
-use super::tuning::{CORRECTION_CURVATURE, CORRECTION_SHIFT, INTERPOLATION_ERROR, SLIGHT};
+use super::tuning::{
+    CORRECTION_CURVATURE, CORRECTION_RESIDUAL, CORRECTION_SHIFT, INTERPOLATION_ERROR, SLIGHT,
+};
 use crate::Result;
 
 pub struct Surrogate<L: Searchable> {
@@ -19,6 +21,8 @@ pub struct Surrogate<L: Searchable> {
     /// The correction: a constant, and each axis's linear and square terms.
     constant: f64,
     terms: Vec<[f64; 2]>,
+    /// Whether a quadratic describes the error so well that the mode needs no exact search.
+    is_accurate: bool,
 }
 
 /// A model's local approximation, interpolated if it has one parameter.
@@ -86,14 +90,20 @@ impl<L: Searchable> Surrogate<L> {
             design.snap(|point| approximation.cheaper(point, se));
         }
         let ends: Vec<_> = design.axes.iter().flatten().collect();
-        let errors =
-            model.runtime().map(&ends, |(_, point)| Ok(model.at(point)? - approximate(point)?))?;
+        let values = model.runtime().map(&ends, |(_, at)| Ok([model.at(at)?, approximate(at)?]))?;
+        let errors: Vec<f64> = values.iter().map(|[exact, rough]| exact - rough).collect();
+        // How far the approximation is from Gaussian: by the ratio of its fall to a Gaussian's, or the inverse.
+        let departure = |(end, [_, value]): (&&(f64, _), &[f64; 2])| {
+            let ratio = (2.0 * (rough.value - value) / (end.0 * end.0)).abs();
+            ratio.max(ratio.recip()) - 1.0
+        };
+        let departure = ends.iter().zip(&values).map(departure).fold(0.0, f64::max);
         let chord = |(axis, errors): (usize, &[f64])| {
             let [low, high] = design.span(axis);
             [(errors[1] - errors[0]) / (high - low), 0.0]
         };
         let terms = errors.chunks(2).enumerate().map(chord).collect();
-        let mut own = Self { approximation, design, constant: 0.0, terms };
+        let mut own = Self { approximation, design, constant: 0.0, terms, is_accurate: false };
 
         // The linear terms place the mode, and the error there gives the square terms.
         let mut mode = own.maximise(model, &rough)?;
@@ -115,7 +125,12 @@ impl<L: Searchable> Surrogate<L> {
             return Ok(None);
         }
         own.constant = error - own.correction(&mode.point);
-        if gain > 1e-4 {
+        // The error is about as far from a quadratic as the log-likelihood is.
+        let sizes = own.terms.iter().map(|[slope, square]| slope.abs() + 2.0 * square.abs());
+        own.is_accurate = sizes.fold(0.0, f64::max) * departure <= CORRECTION_RESIDUAL;
+        if !own.is_accurate {
+            mode = maximise(model, &mode, Goal::Mode)?;
+        } else if gain > 1e-4 {
             mode = own.maximise(model, &mode)?;
         }
         mode.value = model.at(&mode.point)?;
@@ -127,13 +142,13 @@ impl<L: Searchable> Surrogate<L> {
     }
 
     /// The exact log-likelihood less the surrogate. It is taken for 0 if there is one parameter, the
-    /// design is even, and the correction changes little between `point` and where it was measured.
+    /// correction is accurate, and it changes little between `point` and where it was measured.
     pub fn error(&self, model: &L, point: &[f64]) -> Result<f64> {
         if let [[slope, square]] = self.terms[..] {
             let (offset, [low, high]) = (self.design.offsets(point)[0], self.design.span(0));
             let measured = if offset > 0.0 { high } else { low };
             let change = (slope.abs() + (square * measured).abs()) * (offset - measured).abs();
-            if (0.5..2.0).contains(&(-low / high)) && change <= SLIGHT {
+            if self.is_accurate && change <= SLIGHT {
                 return Ok(0.0);
             }
         }

@@ -80,6 +80,10 @@ impl Searchable for Surface {
         Ok(self.value(point) + (self.error)(point))
     }
 
+    fn components(&self, point: &[f64]) -> Result<Vec<f64>> {
+        Ok(self.components.iter().map(|component| component(point)).collect())
+    }
+
     fn component(&self, index: usize, point: &[f64]) -> Result<f64> {
         Ok(self.components[index](point))
     }

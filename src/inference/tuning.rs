@@ -16,13 +16,16 @@ pub const HOPELESS: f64 = 15.0;
 pub const CONTENDING: f64 = 4.0;
 /// A nuisance parameter is profiled in so many steps, since its profile can have several modes.
 pub const PROFILE_STEPS: usize = 16;
-/// So many of a mixture's components give starting points. Each costs two values of the whole mixture.
+/// So many of a mixture's components give starting points. Each costs two values of the whole mixture,
+/// and a maximisation of its own.
 pub const COMPONENT_STARTS: usize = 12;
 
 /// A correction may move the mode by this many standard errors, and stay between the design points.
 pub const CORRECTION_SHIFT: f64 = 0.8;
 /// Its square term may be this large with one parameter, and with more, where it lacks cross terms.
 pub const CORRECTION_CURVATURE: [f64; 2] = [0.25, 0.1];
+/// What it leaves unexplained may be this large, and move the mode by under 0.05 standard errors.
+pub const CORRECTION_RESIDUAL: f64 = 0.015;
 /// An error this small moves an interval's end by under a fiftieth of a standard error.
 pub const SLIGHT: f64 = 0.03;
 /// A polynomial stands for a function if one node fewer predicts the last to within this.

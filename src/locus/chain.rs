@@ -36,8 +36,6 @@ pub struct Chain {
     epochs: Vec<Range<usize>>,
     /// Whether the present frequency is maximised over.
     free_start: bool,
-    /// Two passes that differ by less than this agree.
-    tolerance: f64,
     /// The pruning that passes start with.
     least_level: Level,
     depths: [f64; PRUNING.len()],
@@ -52,10 +50,10 @@ impl Chain {
         purpose: Purpose,
         runtime: &Runtime,
     ) -> Result<Self> {
-        let (stride, tolerance, least_precision) = match purpose {
-            Purpose::Likelihood => (1.0, AGREEMENT, 0.0),
-            Purpose::Coarse { stride } => (stride, 0.03, 0.0),
-            Purpose::Posterior => (1.0, AGREEMENT, 1e4),
+        let (stride, least_precision) = match purpose {
+            Purpose::Likelihood => (1.0, 0.0),
+            Purpose::Coarse { stride } => (stride, 0.0),
+            Purpose::Posterior => (1.0, 1e4),
         };
         let timeline = Timeline::new(&model.sizes, epochs, stride);
         limits::afford(
@@ -125,7 +123,6 @@ impl Chain {
             timeline,
             emissions,
             grids,
-            tolerance,
             least_level: if is_reference { 2 } else { 0 },
         })
     }
@@ -199,10 +196,8 @@ pub type Level = usize;
 #[derive(Clone, Copy, Default)]
 pub struct Converged {
     pub log_likelihood: f64,
-    /// That of the first of the two if it was very close, and else of the second.
-    pub level: Level,
     /// That of the first of the two.
-    pub loose_level: Level,
+    pub level: Level,
 }
 
 impl Process<'_> {
@@ -214,7 +209,7 @@ impl Process<'_> {
             let (total, excess) = self.pass(emissions, level)?;
             let log_likelihood = total + excess.unwrap_or(0.0);
             if log_likelihood.is_finite() {
-                return Ok(Converged { log_likelihood, level, loose_level: level });
+                return Ok(Converged { log_likelihood, level });
             }
         }
         self.converge(emissions, 0)
@@ -228,13 +223,12 @@ impl Process<'_> {
         let (mut level, mut last, mut excess) = (first.max(self.chain.least_level), f64::NAN, 0.0);
         loop {
             let (total, own_excess) = self.pass(emissions, level)?;
-            let difference = (total - last).abs();
+            let agree = (total - last).abs() < AGREEMENT;
             excess = own_excess.unwrap_or(excess);
-            if difference < self.chain.tolerance || level == PRUNING.len() {
+            if agree || level == PRUNING.len() {
                 return Ok(Converged {
                     log_likelihood: total + excess,
-                    level: level - usize::from(difference < AGREEMENT),
-                    loose_level: level - usize::from(difference < self.chain.tolerance),
+                    level: level - usize::from(agree),
                 });
             }
             (last, level) = (total, level + 1);

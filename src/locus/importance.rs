@@ -101,7 +101,7 @@ impl ImportanceSum {
         let first = self.converge_coarsely(&process, 0)?;
         let rest: Vec<usize> = (1..self.draws.len()).collect();
         let rest =
-            self.runtime.map(&rest, |&i| self.coarse_term(&process, i, Some(first.loose_level)))?;
+            self.runtime.map(&rest, |&i| self.coarse_term(&process, i, Some(first.level)))?;
         Ok([vec![first.log_likelihood - self.coarse_proposal(0)], rest].concat())
     }
 
@@ -149,13 +149,14 @@ impl ImportanceSum {
 
     /// The log density of the proposal that drew a tree: that of the tree alone under neutrality.
     fn proposal(&self, draw: usize, neutral: &Process, hint: Option<Level>) -> Result<Converged> {
-        match self.observed(draw).tree {
-            None => Ok(Converged::default()),
-            tree => neutral.log_likelihood(
-                &neutral.chain.emissions_of(Observed { tree, samples: false }),
-                hint,
-            ),
-        }
+        let Some(tree) = self.observed(draw).tree else { return Ok(Converged::default()) };
+        let (chain, alone) = (neutral.chain, Observed { tree: Some(tree), samples: false });
+        let emissions = match self.evidence.samples.is_empty() && !std::ptr::eq(chain, &self.exact)
+        {
+            true => self.coarse_emissions(chain, draw),
+            false => chain.emissions_of(alone),
+        };
+        neutral.log_likelihood(&emissions, hint)
     }
 
     /// Whether every term is a proposal's density over itself.

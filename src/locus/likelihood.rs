@@ -90,7 +90,11 @@ impl Searchable for Likelihood {
     }
 
     fn approximate(&self, point: &[f64]) -> Result<f64> {
-        Ok(self.sum.mean(&self.sum.coarse_terms(&self.parameters.history(point))?))
+        Ok(self.sum.mean(&self.components(point)?))
+    }
+
+    fn components(&self, point: &[f64]) -> Result<Vec<f64>> {
+        self.sum.coarse_terms(&self.parameters.history(point))
     }
 
     fn component(&self, draw: usize, point: &[f64]) -> Result<f64> {

@@ -22,7 +22,7 @@ pub const SHARE: usize = 8 * WIDTH;
 pub const HELD_CELLS: usize = 20_000_000;
 /// From so many loci on, narrow passes and extrapolated curves save more than they cost to set up.
 pub const MANY: usize = 200;
-/// A narrow pass is right to a few thousandths unless the data fit this much worse than they could.
+/// A narrow pass is right unless the data fit this much worse than they could.
 pub const SURE: f64 = NARROW - 6.0;
 /// A log-likelihood this far below its locus's best needs no more than to stay far below.
 pub const REMOTE: f64 = 12.0;
@@ -77,7 +77,7 @@ pub const MOVED: f64 = 0.03;
 pub const CLASSES_PER_OCTAVE: f64 = 8.0;
 /// Loci whose likelihoods are held at once, which bounds the memory.
 pub const CHUNK: usize = 20_000;
-/// The genome HMM's weakest `|s|`, times the generations that the samples span. It moves a common allele by a tenth.
+/// The genome HMM's weakest `|s|`, times the generations that the samples span. It moves an allele at a half by a tenth.
 pub const WEAKEST: f64 = 0.8;
 /// Selection that moves a common allele by fewer standard deviations than this can pass for drift.
 pub const DISTINCT: f64 = 3.5;

@@ -27,7 +27,7 @@ fn check_figures(found: Figures, expected: Figures, bound: f64) -> Result<(), Te
     let se = se.filter(|&se| se < bound && s.abs() < bound);
     let tolerance = 0.05 * se.unwrap_or((upper - lower) / 4.0);
     // On a plateau the data do not say where the maximum is.
-    let first = usize::from(se.is_none() && s.abs() < bound);
+    let first = usize::from(se.is_none() && (s.abs() < bound || upper - lower == 2.0 * bound));
     let is_close = (first..3).all(|i| (found.0[i] - expected.0[i]).abs() <= tolerance)
         && se.is_none_or(|se| found.1.is_some_and(|found| (found - se).abs() <= tolerance));
     prop_assert!(is_close, "{found:?} is not {expected:?}");
