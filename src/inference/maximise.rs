@@ -79,13 +79,15 @@ pub fn maximise(f: &dyn LogLikelihood, start: &Mode, goal: Goal) -> Result<Mode>
             (here.point, here.value) = (moved(parameters, &here.point, &step), here.value + gain);
             here.converged = true;
         } else if has_arrived {
-            // The information was measured before this step, so a long one calls for one more round.
+            // This step is taken even if it gains nothing, so that every start ends at the same point.
+            // The information was measured before it, so a long one calls for one more round.
             let is_long =
                 |taken: Array1<f64>| taken.iter().zip(&h).any(|(x, h)| x.abs() > 0.05 * h);
-            let is_stale = backtrack(f, &mut here, &step, 1)?.is_some_and(is_long) && is_newton;
+            let is_stale =
+                backtrack(f, &mut here, &step, 1, tolerance)?.is_some_and(is_long) && is_newton;
             here.converged = is_newton && (!is_stale || std::mem::replace(&mut is_last, true));
             is_newton = true;
-        } else if let Some(taken) = backtrack(f, &mut here, &step, 8)? {
+        } else if let Some(taken) = backtrack(f, &mut here, &step, 8, 0.0)? {
             last = Some((taken, gradient));
         } else if is_resolved && std::mem::replace(&mut is_newton, true) {
             // No step helps. That is a maximum if the gain expected was slight.
@@ -179,19 +181,21 @@ fn newton_step(
     }
 }
 
-/// Moves along `step`, shortening it until the log-likelihood rises. Returns the move made.
+/// Moves along `step`, shortening it until the log-likelihood rises, or falls by less than `slack`.
+/// Returns the move made.
 fn backtrack(
     f: &dyn LogLikelihood,
     here: &mut Mode,
     step: &Array1<f64>,
     tries: i32,
+    slack: f64,
 ) -> Result<Option<Array1<f64>>> {
     let length = length(f.parameters(), step);
     for attempt in (0..tries).filter(|_| length > 0.0) {
         let share = (2.0 / length).min(1.0) * 0.3f64.powi(attempt);
         let point = moved(f.parameters(), &here.point, &(share * step));
         let value = f.at(&point)?;
-        if value > here.value {
+        if value > here.value - slack {
             let taken = point.iter().zip(&here.point).map(|(new, old)| new - old).collect();
             (here.point, here.value) = (point, value);
             return Ok(Some(taken));

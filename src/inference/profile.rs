@@ -41,13 +41,15 @@ pub fn intervals(
         if f.parameters()[i].room(end, side) <= 0.0 && f.at(&point)? > least + z * z / 4.0 {
             return Ok(end);
         }
-        // The error at one point serves for its neighbours, unless it moves the end far.
+        // The error at one point serves for its neighbours, unless it is large or moves the end far.
         let shift = error(&point)?;
         let shifted = match shift.abs() < SLIGHT / 10.0 {
             true => end,
             false => crossing(f, &start, top - shift, i, side, z)?.0,
         };
-        if (shifted - end).abs() <= 0.05 * covariances(f, &modes[0], i)[i].sqrt() {
+        if shift.abs() < 0.1
+            && (shifted - end).abs() <= 0.05 * covariances(f, &modes[0], i)[i].sqrt()
+        {
             return Ok(shifted);
         }
         Ok(crossing(&Function::like(f, |at| Ok(f.at(at)? + error(at)?)), &start, top, i, side, z)?
@@ -112,7 +114,7 @@ fn crossing(
         // A secant errs by about the product of its points' errors.
         // On the first step, the error itself shows how linear the root is.
         let error = (fall - z) * if last.0 == 0.0 { fall - z } else { last.1 - z };
-        if (secant - distance).abs() < close && error.abs() < 0.005 {
+        if (secant - distance).abs() < close && error.abs() < 0.005 && (fall - z).abs() < 0.1 {
             return Ok((coordinate(secant), here.point));
         }
         last = (distance, fall);

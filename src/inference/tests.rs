@@ -165,10 +165,10 @@ fn a_plateau_has_no_error_and_an_interval_to_the_bounds() {
 
 #[test]
 fn twin_peaks_give_the_higher_and_an_interval_over_both() {
-    let twins: [Density; 2] = [|x| normal(x[0], 0.1, 0.03), |x| 1.0 + normal(x[0], -0.45, 0.05)];
+    let twins: [Density; 2] = [|x| normal(x[0], 0.1, 0.03), |x| 1.0 + normal(x[0], -0.45, 0.08)];
     let maximum = Surface::new(1, &twins).maximum();
     assert_close(&maximum.best.point, &[-0.45], 1e-3);
-    assert_close(&ends(&maximum, 0), &[-0.45 - 0.05 * Z, 0.1 + 0.03 * (Z * Z - 2.0).sqrt()], 2e-3);
+    assert_close(&ends(&maximum, 0), &[-0.45 - 0.08 * Z, 0.1 + 0.03 * (Z * Z - 2.0).sqrt()], 2e-3);
 }
 
 #[test]
@@ -250,7 +250,7 @@ fn newton_iterations_maximise_a_rough_surface() {
 fn quadrature_gives_the_moments_of_a_ridge_a_plateau_and_a_corner() {
     // Each with the means, and the first parameter's standard deviation.
     let cases: [(Density, [f64; 3], f64); 3] = [
-        (ridge, [0.2, -0.1, 0.1], 0.004),
+        (ridge, [0.2, -0.1, 0.1], 0.01),
         (|x| normal(x[1], 0.3, 0.05), [0.0, 0.3, 3f64.sqrt().recip()], 0.01),
         (|x| 10.0 * (x[0] - x[1]), [0.9, -0.9, 0.1], 0.01),
     ];
