@@ -50,19 +50,19 @@ pub fn maximise(f: &dyn LogLikelihood, start: &Mode, goal: Goal) -> Result<Mode>
     let free: Vec<usize> = (0..parameters.len()).filter(|&i| Some(i) != held).collect();
     let mut here = Mode { value: f.at(&start.point)?, converged: free.is_empty(), ..start.clone() };
     // Cross terms are costly, so BFGS stands in for them until the end, or until it fails.
-    let mut is_newton = parameters.len() == 1;
+    let (mut is_newton, mut is_last) = (parameters.len() == 1, false);
     let mut last: Option<(Array1<f64>, Array1<f64>)> = None;
     for _ in 0..ITERATIONS {
         if here.converged {
             break;
         }
-        let h = differences(parameters, &here.information);
+        let h = differences(parameters, &here.point, &here.information);
         let cross_terms = if is_newton { CrossTerms::Central } else { CrossTerms::Skipped };
         let Derivatives { gradient, information } =
             Derivatives::new((&here.point, here.value), &free, &h, cross_terms, |points| {
                 f.at_each(points)
             })?;
-        let suitable = differences(parameters, &information);
+        let suitable = differences(parameters, &here.point, &information);
         let is_resolved = free.iter().all(|&i| (0.4..4.0).contains(&(suitable[i] / h[i])));
         if is_newton {
             here.information = information;
@@ -79,9 +79,15 @@ pub fn maximise(f: &dyn LogLikelihood, start: &Mode, goal: Goal) -> Result<Mode>
             (here.point, here.value) = (moved(parameters, &here.point, &step), here.value + gain);
             here.converged = true;
         } else if has_arrived {
-            backtrack(f, &mut here, &step, 1)?;
-            (here.converged, is_newton) = (is_newton, true);
-        } else if let Some(taken) = backtrack(f, &mut here, &step, 8)? {
+            // This step is taken even if it gains nothing, so that every start ends at the same point.
+            // The information was measured before it, so a long one calls for one more round.
+            let is_long =
+                |taken: Array1<f64>| taken.iter().zip(&h).any(|(x, h)| x.abs() > 0.05 * h);
+            let is_stale =
+                backtrack(f, &mut here, &step, 1, tolerance)?.is_some_and(is_long) && is_newton;
+            here.converged = is_newton && (!is_stale || std::mem::replace(&mut is_last, true));
+            is_newton = true;
+        } else if let Some(taken) = backtrack(f, &mut here, &step, 8, 0.0)? {
             last = Some((taken, gradient));
         } else if is_resolved && std::mem::replace(&mut is_newton, true) {
             // No step helps. That is a maximum if the gain expected was slight.
@@ -124,10 +130,14 @@ pub fn moved(parameters: &[Parameter], from: &[f64], step: &Array1<f64>) -> Vec<
     from.iter().zip(step).zip(parameters).map(|((x, step), own)| own.clamp(x + step)).collect()
 }
 
-fn differences(parameters: &[Parameter], information: &Array2<f64>) -> Vec<f64> {
-    let each = parameters.iter().zip(information.diag());
-    each.map(|(own, &curvature)| (DIFFERENCE / own.floor(curvature).sqrt()).min(own.margin()))
-        .collect()
+/// They stay within the margin beyond the bounds.
+fn differences(parameters: &[Parameter], point: &[f64], information: &Array2<f64>) -> Vec<f64> {
+    let step = |(i, own): (usize, &Parameter)| {
+        let room = own.room(point[i], 1.0).min(own.room(point[i], -1.0));
+        let longest = own.margin() + room.clamp(0.0, own.margin());
+        (DIFFERENCE / own.floor(information[[i, i]]).sqrt()).min(longest)
+    };
+    parameters.iter().enumerate().map(step).collect()
 }
 
 /// The most scales by which a step moves any parameter.
@@ -175,19 +185,21 @@ fn newton_step(
     }
 }
 
-/// Moves along `step`, shortening it until the log-likelihood rises. Returns the move made.
+/// Moves along `step`, shortening it until the log-likelihood rises, or falls by less than `slack`.
+/// Returns the move made.
 fn backtrack(
     f: &dyn LogLikelihood,
     here: &mut Mode,
     step: &Array1<f64>,
     tries: i32,
+    slack: f64,
 ) -> Result<Option<Array1<f64>>> {
     let length = length(f.parameters(), step);
     for attempt in (0..tries).filter(|_| length > 0.0) {
         let share = (2.0 / length).min(1.0) * 0.3f64.powi(attempt);
         let point = moved(f.parameters(), &here.point, &(share * step));
         let value = f.at(&point)?;
-        if value > here.value {
+        if value > here.value - slack {
             let taken = point.iter().zip(&here.point).map(|(new, old)| new - old).collect();
             (here.point, here.value) = (point, value);
             return Ok(Some(taken));

@@ -125,10 +125,14 @@ impl Searchable for Likelihood {
     }
 
     fn approximate(&self, point: &[f64]) -> Result<f64> {
-        if self.dating.is_some() {
-            return self.at(point);
+        Ok(self.sum.mean(&self.components(point)?))
+    }
+
+    fn components(&self, point: &[f64]) -> Result<Vec<f64>> {
+        match self.dating {
+            Some(_) => Ok(vec![self.at(point)?]),
+            None => self.sum.coarse_terms(&self.parameters.history(point)),
         }
-        Ok(self.sum.mean(&self.sum.coarse_terms(&self.parameters.history(point))?))
     }
 
     fn component(&self, draw: usize, point: &[f64]) -> Result<f64> {

@@ -89,9 +89,9 @@ impl GenomeHmm {
         let gaps: Vec<Option<u16>> = loci.map(gap).collect();
         let is_linked = gaps.iter().any(Option::is_some);
         let free: Vec<usize> =
-            (0..3).filter(|&i| model.layer[i].is_none() && (i > 0 || is_linked)).collect();
+            (0..3).filter(|&i| model.hmm_rates[i].is_none() && (i > 0 || is_linked)).collect();
         let parameters = free.iter().map(|&i| Parameter::new(RANGES[i], Transform::Log)).collect();
-        Self { gaps, fixed: model.layer, free, parameters }
+        Self { gaps, fixed: model.hmm_rates, free, parameters }
     }
 
     /// Whether a locus follows another on its chromosome.

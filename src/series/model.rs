@@ -20,7 +20,7 @@ pub struct SeriesModel {
     pub(crate) start: Option<StartChoice>,
     pub(crate) unlinked: bool,
     /// `kappa`, `mu` and `nu`, where fixed.
-    pub(crate) layer: [Option<f64>; 3],
+    pub(crate) hmm_rates: [Option<f64>; 3],
     pub(crate) draws: usize,
     pub(crate) chains: usize,
     pub(crate) seed: u64,
@@ -76,7 +76,7 @@ impl Default for SeriesModel {
             mutation: [0.0; 2],
             start: None,
             unlinked: false,
-            layer: [None; 3],
+            hmm_rates: [None; 3],
             draws: 0,
             chains: 4,
             seed: 1,
@@ -122,7 +122,7 @@ impl SeriesModel {
             "migration",
             "needs several populations"
         );
-        require!(!self.unlinked || self.layer[0].is_none(), "kappa", "is for linked loci");
+        require!(!self.unlinked || self.hmm_rates[0].is_none(), "kappa", "is for linked loci");
         require!(self.draws > 0 || self.chains == Self::default().chains, "chains", "needs draws");
         require!(
             !self.shared_size || self.sizes()?.iter().all(|size| size.0.is_some()),

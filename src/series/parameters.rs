@@ -167,7 +167,7 @@ impl Diffusion {
                 .iter()
                 .position(|&free| free == i)
                 .map(|i| Parameter { name: name.clone(), ..fitted[i].clone() });
-            free.or(self.model.layer[i].map(|value| Parameter::given(name, value)))
+            free.or(self.model.hmm_rates[i].map(|value| Parameter::given(name, value)))
         };
         Ok((0..3).filter_map(parameter).collect())
     }

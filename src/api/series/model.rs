@@ -28,12 +28,12 @@ impl Options for SeriesModel {
         declare_mutation(self, o);
         o.add("start", "START", "The first frequencies: fitted, uniform, or a number [default: fitted from 100 loci on]", &mut self.start);
         o.add("unlinked", "", "Take the loci for independent", &mut self.unlinked);
-        o.add("kappa", "RATE", "Fix the rate, for each base, at which selection changes along the genome [default: fitted]", &mut self.layer[0])
-            .must(is_positive(self.layer[0]), "a positive number");
-        o.add("mu", "RATE", "Fix its relative rate toward stronger selection", &mut self.layer[1])
-            .must(is_positive(self.layer[1]), "a positive number");
-        o.add("nu", "FACTOR", "Fix the factor on that rate out of neutrality", &mut self.layer[2])
-            .must(is_positive(self.layer[2]), "a positive number");
+        o.add("kappa", "RATE", "Fix the rate, for each base, at which selection changes along the genome [default: fitted]", &mut self.hmm_rates[0])
+            .must(is_positive(self.hmm_rates[0]), "a positive number");
+        o.add("mu", "RATE", "Fix its relative rate toward stronger selection", &mut self.hmm_rates[1])
+            .must(is_positive(self.hmm_rates[1]), "a positive number");
+        o.add("nu", "FACTOR", "Fix the factor on that rate out of neutrality", &mut self.hmm_rates[2])
+            .must(is_positive(self.hmm_rates[2]), "a positive number");
         declare_accuracy(&mut self.accuracy, o);
 
         o.heading("MCMC");
