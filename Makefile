@@ -111,5 +111,7 @@ r-docs: build-r
 	@tools/setup.sh r:roxygen2
 	$(RSCRIPT) tools/document.R
 
-example:
+# The inferred tree needs SLiM, and Relate in RELATE_DIR.
+example: $(PYTHON)
 	cargo run --example simulate_example r-package/inst/extdata
+	$(PYTHON) validation/inferred_trees.py r-package/inst/extdata

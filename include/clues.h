@@ -146,7 +146,7 @@ typedef int32_t clues_epoch_field;
 // The p-value from neutral simulations.
 #define CLUES_FIT_P_SIMULATED 13
 
-// With several trees, the Monte Carlo error of the log-likelihood ratio.
+// With several or dated trees, the Monte Carlo error of the log-likelihood ratio.
 #define CLUES_FIT_LOG_LR_ERROR 14
 
 // The shape of the tail of 25 or more trees' weights. Above 0.7 they are too few.
@@ -164,6 +164,12 @@ typedef int32_t clues_epoch_field;
 
 // The bound on |s| that the search ended with.
 #define CLUES_FIT_S_MAX 20
+
+// 1 if the trees' times were integrated over, or else 0.
+#define CLUES_FIT_INTEGRATED 21
+
+// The rate with which that was done.
+#define CLUES_FIT_MUTATION_RATE 22
 
 // The selection coefficient of the derived allele.
 #define CLUES_EPOCH_S 100
@@ -189,7 +195,7 @@ typedef int32_t clues_epoch_field;
 // The test of this epoch's s = 0, with the others free.
 #define CLUES_EPOCH_P_VALUE 108
 
-// With several trees, the Monte Carlo error of s.
+// With several or dated trees, the Monte Carlo error of s.
 #define CLUES_EPOCH_MC_ERROR 109
 
 // The lower end of the 95% interval that includes that error.
@@ -304,6 +310,21 @@ clues_status clues_context_add_dated_tree(clues_context *context,
                                           size_t n_derived_ages,
                                           const double *ancestral_ages,
                                           size_t n_ancestral_ages);
+
+// Adds a tree whose times are unknown, and are integrated over under selection. Each of its nodes,
+// leaves included, has a parent (-1 for the root), and the branch above it has so many mutations over
+// a span of so many bases. The derived allele arose on the branch above the node that is `mutated`;
+// leave that mutation out of the count. `times` holds the leaves' ages, and for other nodes a guess
+// or 0; it may be NULL if every leaf is modern. `mutation_rate` is for each base and generation.
+// Several such trees are topologies drawn from a posterior under neutrality.
+clues_status clues_context_add_topology(clues_context *context,
+                                        const int32_t *parents,
+                                        const double *mutations,
+                                        const double *spans,
+                                        const double *times,
+                                        size_t n_nodes,
+                                        size_t mutated,
+                                        double mutation_rate);
 
 // Adds `count` ancient samples of ploidy 1 or 2. Each has an age, and `ploidy + 1` consecutive
 // likelihoods for 0, 1 (and 2) derived alleles. These are plain values on any scale, not logs.

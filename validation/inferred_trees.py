@@ -1,7 +1,14 @@
-"""Haplotypes from SLiM and msprime, and the trees that Relate, tsdate and SINGER infer from them."""
+"""Haplotypes from SLiM and msprime, and the trees that other programs infer from them.
 
+As a script, it writes the bundled tree to a folder.
+"""
+
+import gzip
+import importlib
 import os
 import subprocess
+import sys
+import tempfile
 import warnings
 from dataclasses import dataclass
 from pathlib import Path
@@ -19,6 +26,7 @@ MIDDLE = LENGTH // 2
 SCALED_S = 0.06
 # A neutral allele's frequency is taken from so many haplotypes.
 PANEL = 500
+EXAMPLE_SEED = 1_402_006
 
 
 @dataclass
@@ -115,3 +123,39 @@ def relate(ts: tskit.TreeSequence, folder: Path) -> Path:
     subprocess.run(command, cwd=folder, capture_output=True, check=True)
     (folder / "in.haps").unlink()
     return folder / "relate.anc"
+
+
+def tsdate(ts: tskit.TreeSequence, folder: Path) -> Path:
+    try:
+        inference, dating = map(importlib.import_module, ["tsinfer", "tsdate"])
+    except ImportError as error:
+        raise Skipped("it needs tsinfer and tsdate, from pip") from error
+    with (
+        warnings.catch_warnings(action="ignore"),
+        inference.SampleData(sequence_length=LENGTH) as samples,
+    ):
+        for at, row in variable_sites(ts):
+            samples.add_site(at, row, ["A", "G"])
+    trees = dating.date(dating.preprocess_ts(inference.infer(samples)), mutation_rate=RATE)
+    trees.dump(folder / "tsdate.trees")
+    return folder / "tsdate.trees"
+
+
+def write_example(folder: Path) -> None:
+    """The one tree that Relate puts at a selected site, with what it takes to date it."""
+    with tempfile.TemporaryDirectory() as scratch:
+        sample = sweep(0.01, 100, EXAMPLE_SEED)
+        anc = relate(sample.ts, Path(scratch))
+        trees = anc.read_text().splitlines()
+        header, *rows = anc.with_suffix(".mut").read_text().splitlines()
+    snps = [row.split(";") for row in rows]
+    (site,) = (snp for snp in snps if int(snp[1]) == MIDDLE)
+    (folder / "sweep.anc").write_text(f"{trees[0]}\nNUM_TREES 1\n{trees[2 + int(site[4])]}\n")
+    (folder / "sweep.mut").write_text(f"{header}\n{';'.join([*site[:4], '0', *site[5:]])}\n")
+    distances = "#pos dist\n" + "".join(f"{snp[1]} {snp[2]}\n" for snp in snps)
+    (folder / "sweep.dist.gz").write_bytes(gzip.compress(distances.encode(), mtime=0))
+    print(f"The allele's frequency is {sample.frequency}.")
+
+
+if __name__ == "__main__":
+    write_example(Path(sys.argv[1]))

@@ -7,8 +7,10 @@ from pathlib import Path
 
 import calibration
 import changing_selection
+import dated_trees
 import demography
 import design
+import inferred_trees
 import linked_sweeps
 import neutral_panel
 import sampled_trees
@@ -26,6 +28,12 @@ STUDIES: dict[str, Callable[[Path], list[Check]]] = {
     "ancient_samples": design.run_ancient_samples,
     "changing_selection": changing_selection.run,
     "sampled_trees": sampled_trees.run,
+    "dated_trees": dated_trees.run_true_model,
+    "dated_relate": dated_trees.run_relate,
+    "dated_500_leaves": dated_trees.other_trees(inferred_trees.relate, 500),
+    "dated_tsdate": dated_trees.other_trees(inferred_trees.tsdate, 100),
+    "dated_scans": dated_trees.run_scans,
+    "dated_speed": dated_trees.run_speed,
     "neutral_panel": neutral_panel.run,
     "scan_scaling": scan_scaling.run,
     "one_population": demography.run_one,

@@ -48,7 +48,9 @@
 #' @param position The site to take from `genotypes`, or from a file of trees with several: a
 #'   position, `"2:136608646"`, or an id.
 #' @param ... More [options for those files][clues_sources]. Also `accuracy = "reference"`, which
-#'   takes no numerical shortcut. That is slow, and is there to check the default.
+#'   takes no numerical shortcut. That is slow, and is there to check the default. And
+#'   `precision`: trees are dated until the Monte Carlo error is this share of the standard error,
+#'   0.1 by default.
 #' @param threads The number of threads; 0 is one for each core.
 #' @return A `clues_fit`, which holds its own inputs and survives [saveRDS()]. See
 #'   [its methods][summary.clues_fit()], [plot.clues_fit()], [update.clues_fit()],

@@ -10,6 +10,11 @@
 #' @section Options for trees:
 #' * `derived`: for `.newick`, a file with a 0 or 1 for each leaf, or a `.sites` file.
 #' * `mutations`: the `.mut` file, if it is not beside the `.anc`.
+#' * `branch_lengths`: inferred trees with mutations on their branches were dated as if there were
+#'   no selection, so their times are `"integrated"` over under each `s`. A simulator's times are
+#'   `"fixed"`. This overrides either.
+#' * `mutation_rate`: for each base and generation. By default it is estimated from the file.
+#' * `dist`: the `.dist` file of a subregion, if it is not beside the `.anc`.
 #' * `offset`: added to a tree sequence's positions; SINGER's `-start`.
 #' * `burn_in`: how many sampled trees to drop, from the first.
 #' * `leaves`: the leaves to keep, by name or by number from 0, or a file of those.
@@ -47,6 +52,7 @@
 #'   with each `sample`'s name; both add the derived `allele` and the `other_allele`. Their
 #'   attributes give `notes` on how they were read,
 #'   the `field` of genotypes, and the trees' named `leaves` and the numbers of `flipped` ones.
+#'   Trees that are to be dated keep their nodes and mutations in the attribute `branches`.
 #'
 #'   Ages have an `id`, a `generation` with its `age_sd`, a `group`, a `sex` and a `ploidy`.
 #' @examples

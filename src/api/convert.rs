@@ -42,7 +42,9 @@ impl Command for Convert {
         require!(self.out.is_some(), "out", "is required");
         let out = self.out.clone().unwrap_or_default();
         let mut prefix = Prefix::new(&out, &["times.txt", "derived.txt"], self.source.files())?;
-        let site = self.source.site(self.position.as_deref())?;
+        let mut source = self.source.clone();
+        source.tree_options.branch_lengths = Some(crate::BranchLengths::Fixed);
+        let site = source.site(self.position.as_deref())?;
         let (trees, path) = (&site.evidence.trees, prefix.path("times.txt"));
         formats::stage_times(&mut prefix.outputs, path, trees)?;
         if let Some(report) = site.trees.as_ref().filter(|report| !report.flipped.is_empty()) {

@@ -3,6 +3,7 @@
 use super::values::{Parse, parse_from_str, parse_words};
 use super::{Declarations, Options, Value};
 use crate::formats::genotypes::{Field, GpPrior};
+use crate::formats::trees::TreeOptions;
 use crate::formats::{AgeOptions, Given, Sex};
 use crate::source::{Ancestral, Inheritance, PseudoHaploid, Region, Source};
 use crate::{BranchLengths, Genealogy, Result};
@@ -10,6 +11,7 @@ use crate::{BranchLengths, Genealogy, Result};
 impl Options for Source {
     fn declare(&mut self, o: &mut Declarations) {
         declare_trees(self, o);
+        declare_dating(&mut self.tree_options, o);
         declare_genotypes(self, o);
         declare_generation_time(&mut self.age_options, o);
     }
@@ -32,15 +34,19 @@ pub(super) fn declare_trees(source: &mut Source, o: &mut Declarations) {
         .flags(&["derived", "DerivedFile", "sites", "derived-file"]);
     o.add("mutations", "FILE", "For .anc [default: the .mut beside it]", &mut options.mutations)
         .flags(&["mut"]);
-    o.add("dist", "FILE", "For an .anc of a subregion [default: the .dist beside it]", &mut options.dist);
-    o.add("branch_lengths", "integrated|fixed", "Date the trees under selection, or take their times as they are [default: integrated for inferred trees with mutations]", &mut options.branch_lengths);
-    o.add("mutation_rate", "RATE", "For each base and generation, to date the trees [default: estimated from the file]", &mut options.mutation_rate)
-        .must(Genealogy::check_rate(options.mutation_rate).is_ok(), "a rate for each base and generation, such as 1.25e-8");
     o.add("offset", "BASES", "Add this to a tree sequence's positions: SINGER's -start", &mut options.offset);
     o.add("burn_in", "COUNT", "Drop so many sampled trees, from the first", &mut options.burn_in);
     o.add("leaves", "LIST|FILE", "Keep only these leaves: numbers from 0, ranges such as 0-99, or names", &mut source.leaves);
     o.add("leaf_names", "FILE", "A name for each leaf, or each pair of leaves, as in Relate's .sample or .poplabels", &mut source.leaf_names);
     o.add("chrom", "NAME", "The trees' chromosome", &mut source.chrom);
+}
+
+#[rustfmt::skip]
+fn declare_dating(options: &mut TreeOptions, o: &mut Declarations) {
+    o.add("dist", "FILE", "For an .anc of a subregion [default: the .dist beside it]", &mut options.dist);
+    o.add("branch_lengths", "integrated|fixed", "Date the trees under selection, or take their times as they are [default: integrated for inferred trees with mutations]", &mut options.branch_lengths);
+    o.add("mutation_rate", "RATE", "For each base and generation, to date the trees [default: estimated from the file]", &mut options.mutation_rate)
+        .must(Genealogy::check_rate(options.mutation_rate).is_ok(), "a rate for each base and generation, such as 1.25e-8");
 }
 
 #[rustfmt::skip]

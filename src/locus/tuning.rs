@@ -47,8 +47,9 @@ pub const GRADING: f64 = 16.0;
 /// In a scan, a site with a `log_lr` under the first of a pair (p over 0.3, 0.1 or 0.001) may have a Monte
 /// Carlo error so many times the usual.
 pub const SCREEN: [(f64, f64); 3] = [(0.55, f64::INFINITY), (1.35, 3.0), (5.4, 1.5)];
-/// The draws, times the square of the precision. Short runs understate their error, so there are at least
-/// the first. Past the second, the times are said not to have mixed.
+/// The least and the most draws, times the square of the precision. Past the most, the times are said not
+/// to have mixed. Short runs understate both their error and the interval, so a longer ladder has a higher
+/// least: a third of the square of its runs, which is about half of what it usually needs.
 pub const DRAWS: [f64; 2] = [40.0, 1500.0];
 /// Between neighbouring runs, the trajectories' log likelihood ratios have this standard deviation.
 /// Much more, and few draws of one would count for the other.

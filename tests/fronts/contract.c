@@ -67,6 +67,24 @@ static void arrays_equal_files(clues_context *context, const char *times, const 
   assert(log_likelihood(context) == from_arrays && from_arrays != constant);
 }
 
+static void a_topology_is_dated(clues_context *context) {
+  int32_t parents[] = {3, 3, 4, 4, -1};
+  double mutations[] = {0, 1, 4, 0, 0}, spans[] = {1e5, 1e5, 1e5, 1e5, 0}, value;
+  clues_fit *fit = NULL;
+  OK(clues_context_clear_evidence(context));
+  FAILS(clues_context_add_topology(context, parents, mutations, spans, NULL, 5, 5, 1e-7),
+        CLUES_ERROR_ARGUMENT, "mutated");
+  OK(clues_context_add_topology(context, parents, mutations, spans, NULL, 5, 3, 1e-7));
+  OK(clues_context_set(context, "precision", "0.5"));
+  OK(clues_estimate(context, &fit));
+  OK(clues_fit_get(fit, CLUES_FIT_MUTATION_RATE, &value));
+  assert(value == 1e-7);
+  OK(clues_fit_get_epoch(fit, 0, CLUES_EPOCH_MC_ERROR, &value));
+  assert(value > 0);
+  clues_fit_free(fit);
+  OK(clues_context_clear_evidence(context));
+}
+
 static void results_outlive_their_context(clues_context *context, const char *samples) {
   enum { BINS = 50, GENERATIONS = 301 };
   static double frequencies[BINS], matrix[BINS * GENERATIONS], mean[GENERATIONS];
@@ -270,6 +288,7 @@ int main(int argc, char **argv) {
   OK(clues_context_new(&context));
   misuse_is_a_status_and_changes_nothing(context);
   arrays_equal_files(context, argv[1], argv[2]);
+  a_topology_is_dated(context);
   results_outlive_their_context(context, argv[3]);
   a_scan_agrees_with_its_sites(argv[4], argv[5]);
   a_series_fits_its_own_likelihood();

@@ -1,6 +1,7 @@
 //! The product as its users meet it: files, the shell and C. R's tests are in its package.
 
 mod c;
+mod dating;
 mod files;
 mod genotypes;
 mod limits;

@@ -223,13 +223,16 @@ fn relate_scans() {
     let scratch = Scratch::with_shared_data();
     for (name, sites) in [("modern", 1953), ("with_ancients", 1228)] {
         let anc = format!("data/relate/{name}.anc{}", if name == "modern" { "" } else { ".gz" });
-        let table =
-            scratch.scan(&format!("--trees {anc} --coal data/relate/{name}.coal --tCutoff 100"));
+        let table = scratch.scan(&format!(
+            "--trees {anc} --branch-lengths fixed --coal data/relate/{name}.coal --tCutoff 100"
+        ));
         assert!(table.len() == sites && table.iter().all(|row| row["p_value"] != "NA"));
         // Relate's own ages for the two ends of each mutation's branch.
         for line in scratch.read(&format!("data/relate/{name}.mut")).lines().skip(1).step_by(25) {
             let fields: Vec<&str> = line.split(';').collect();
-            let site = scratch.site(&format!("trees={anc} position={}", fields[1])).unwrap();
+            let site = scratch
+                .site(&format!("trees={anc} branch_lengths=fixed position={}", fields[1]))
+                .unwrap();
             let (tree, [begin, end]) =
                 (&site.evidence.trees[0], [8, 9].map(|i| numbers(fields[i])[0]));
             assert_eq!(

@@ -45,9 +45,11 @@ fn every_format_gives_the_same_trees() {
     assert_eq!(scratch.read("P_times.txt"), "30\n\n100,500\n10,1000\n90,400\n20,900\n");
     let expected =
         clues::formats::read_times(&scratch.path("P_times.txt"), &Default::default()).unwrap();
-    for options in
-        ["trees=t.newick position=150", "trees=t.anc position=rs1", "trees=t.anc position=160"]
-    {
+    for options in [
+        "trees=t.newick position=150",
+        "trees=t.anc branch_lengths=fixed position=rs1",
+        "trees=t.anc branch_lengths=fixed position=160",
+    ] {
         let site = scratch.site(options).unwrap();
         assert_eq!(
             (&site.evidence.trees, site.variant.allele.as_str()),
@@ -56,7 +58,10 @@ fn every_format_gives_the_same_trees() {
         );
         assert_eq!(site.trees.unwrap().swapped, options.ends_with("160"));
     }
-    assert_eq!(trees(&scratch, "trees=t.anc position=150 burn_in=1"), expected[1..]);
+    assert_eq!(
+        trees(&scratch, "trees=t.anc branch_lengths=fixed position=150 burn_in=1"),
+        expected[1..]
+    );
     let fit = |evidence: &str| {
         scratch
             .run(&format!("infer {evidence} --N 500"))
@@ -65,7 +70,10 @@ fn every_format_gives_the_same_trees() {
             .take(4)
             .collect::<String>()
     };
-    assert_eq!(fit("--trees t.anc --position 150"), fit("--times P_times.txt"));
+    assert_eq!(
+        fit("--trees t.anc --branch-lengths fixed --position 150"),
+        fit("--times P_times.txt")
+    );
 }
 
 #[test]
@@ -74,7 +82,7 @@ fn files_however_saved() {
     let options = [
         "trees=t.newick derived=derived",
         "trees=t.newick position=150",
-        "trees=t.anc position=150",
+        "trees=t.anc branch_lengths=fixed position=150",
     ];
     let expected = trees(&scratch, options[0]);
     let files = [
@@ -144,18 +152,25 @@ fn leaves_are_flipped_or_chosen() {
     scratch.write("labels", "sample population group sex\na A A 1\nb B B 2\nc NA B 1\n");
     scratch.write("list", "a\nb\n");
     for leaves in ["leaves=0-3", "leaves=3,2,1,0", "leaves=list leaf_names=labels"] {
-        let tree = &trees(&scratch, &format!("trees=t.anc position=150 {leaves}"))[0];
+        let tree =
+            &trees(&scratch, &format!("trees=t.anc branch_lengths=fixed position=150 {leaves}"))[0];
         assert_eq!((tree.leaves(), tree.join()), ([2, 2], Some(1000.0)));
         assert!(tree.times(AncestralCoalescence).eq([10.0]));
     }
-    assert_refused(scratch.site("trees=t.anc position=150 leaves=2,3"), &["every leaf"]);
-    assert_refused(scratch.site("trees=t.anc position=150 leaves=5"), &["leaves", "0 to 4"]);
+    assert_refused(
+        scratch.site("trees=t.anc branch_lengths=fixed position=150 leaves=2,3"),
+        &["every leaf"],
+    );
+    assert_refused(
+        scratch.site("trees=t.anc branch_lengths=fixed position=150 leaves=5"),
+        &["leaves", "0 to 4"],
+    );
 }
 
 #[test]
 fn sites_that_trees_cannot_place() {
     let scratch = files();
-    let rows = scratch.scan("--trees t.anc --N 500");
+    let rows = scratch.scan("--trees t.anc --branch-lengths fixed --N 500");
     assert!(column(&rows, "status").ends_with("not_mapping monomorphic"));
     assert_eq!(column(&rows, "flipped_site"), "0 1 NA NA");
     // The two alleles are the root's two children.
@@ -186,11 +201,20 @@ fn bad_trees() {
         trees(&scratch, "trees=bad.newick derived=derived position=250")[0].join(),
         Some(400.0)
     );
-    assert_refused(scratch.site("trees=t.anc position=151"), &["nearest", "150 (rs1), 160"]);
-    assert_refused(scratch.site("trees=t.anc"), &["choose one site"]);
-    assert_refused(scratch.site("trees=t.anc position=150 burn_in=2"), &["burn_in"]);
+    assert_refused(
+        scratch.site("trees=t.anc branch_lengths=fixed position=151"),
+        &["nearest", "150 (rs1), 160"],
+    );
+    assert_refused(scratch.site("trees=t.anc branch_lengths=fixed"), &["choose one site"]);
+    assert_refused(
+        scratch.site("trees=t.anc branch_lengths=fixed position=150 burn_in=2"),
+        &["burn_in"],
+    );
     scratch.write("t.anc", &ANC[..ANC.len() - 5]);
-    assert_refused(scratch.site("trees=t.anc position=150"), &["line 4", "cut short"]);
+    assert_refused(
+        scratch.site("trees=t.anc branch_lengths=fixed position=150"),
+        &["line 4", "cut short"],
+    );
 }
 
 #[test]
@@ -299,7 +323,7 @@ fn an_unnamed_site_is_the_one_snp_at_its_position() {
     write_singer(&scratch, "run", 0, &[10, 20, 30]);
     let sites = ["10 indel A AT", "10 snp A G", "20 lone AT A", "30 one A C", "30 two A G"];
     write_genotypes(&scratch, &[40, 50], &sites.map(|site| (site, ".", "0/1")));
-    let rows = scratch.scan("--trees run --vcf g.vcf --ages ages --N 500");
+    let rows = scratch.scan("--trees run --branch-lengths fixed --vcf g.vcf --ages ages --N 500");
     assert_eq!(column(&rows, "id"), "indel snp lone . one two .");
     assert_eq!(column(&rows, "trees"), "NA 1 NA 1 NA NA 1");
     for (id, count) in [("indel", 0), ("snp", 1), ("two", 1)] {
@@ -314,7 +338,9 @@ fn samples_that_may_be_unnamed_leaves_count_once() {
     scratch.write("names", "a\nb\nc\ns2\nd\n");
     write_genotypes(&scratch, &[0, 30, 30, 50], &[("150 rs1 T C", ".", "0/1")]);
     for (option, kept, in_trees) in [("", &[3][..], 3), ("leaf_names=names", &[0, 1, 3], 1)] {
-        let options = format!("trees=t.anc genotypes=g.vcf ages=ages position=150 {option}");
+        let options = format!(
+            "trees=t.anc branch_lengths=fixed genotypes=g.vcf ages=ages position=150 {option}"
+        );
         let site = scratch.site(&options).unwrap();
         let report = site.genotypes.unwrap();
         assert_eq!((&report.individuals[..], report.in_trees), (kept, in_trees));
@@ -391,14 +417,20 @@ fn files_that_show_their_cut_are_refused() {
 
     let tree = ANC.lines().last().unwrap().replacen("0:", "4:", 1);
     scratch.write("t.anc", format!("{}{tree}\n", ANC.replace("NUM_TREES 1", "NUM_TREES 2")));
-    assert_refused(scratch.site("trees=t.anc position=150"), &["t.mut", "tree 1 of", "cut short"]);
+    assert_refused(
+        scratch.site("trees=t.anc branch_lengths=fixed position=150"),
+        &["t.mut", "tree 1 of", "cut short"],
+    );
     let last = "4;190;1;rs5;1;6;0;0;100;500;T/C;\n";
     scratch.write("t.mut", format!("{MUT}{}", &last[..last.len() - 4]));
-    assert_refused(scratch.site("trees=t.anc position=190"), &["line 6", "cut short"]);
+    assert_refused(
+        scratch.site("trees=t.anc branch_lengths=fixed position=190"),
+        &["line 6", "cut short"],
+    );
     // Whole, and a chosen SNP alone.
     for mutations in [format!("{MUT}{last}"), MUT.lines().nth(2).unwrap().into()] {
         scratch.write("t.mut", mutations);
-        assert_eq!(trees(&scratch, "trees=t.anc position=160").len(), 2);
+        assert_eq!(trees(&scratch, "trees=t.anc branch_lengths=fixed position=160").len(), 2);
     }
 }
 

@@ -67,9 +67,10 @@ def write_trees():
     Path("a.newick").write_text(header + "".join(map(newick.format, range(3))))
     Path("carriers").write_text("1\n1\n0\n0\n")
     branches = zip([4, 4, 5, 5, 6, 6, -1], [50, 50, 70, 70, 90, 70, 0], strict=True)
-    tree = "".join(f"{parent}:({length} 0 0 1) " for parent, length in branches)
+    tree = "".join(f"{parent}:({length} 1 0 0) " for parent, length in branches)
     Path("a.anc").write_text(f"NUM_HAPLOTYPES 4\nNUM_TREES 1\n0: {tree}\n")
     Path("b.mut").write_text("snp;pos\n0;10;1;rs1;0;4;0;0;50;140;A/C;\n")
+    Path("b.dist").write_text("#pos dist\n10 90000\n")
     Path("names").write_text("w\nx\ny\nz\n")
     Path("alleles").write_text("chrom pos ancestral\n7 10 A\n")
 

@@ -9,6 +9,12 @@ TREES = [
     dict(trees="posterior", offset=6, burn_in=1, position="10"),
     dict(trees="years.trees", generation_time=2, position="4"),
 ]
+DATED = dict(mutation_rate=1e-7, precision=0.3, seed=4, n_haploid=400, cutoff=200)
+FITTED_TREES = [
+    *(trees | dict(branch_lengths="fixed", n_haploid=400, cutoff=200) for trees in TREES),
+    TREES[2] | DATED | dict(dist="b.dist"),
+    TREES[3] | DATED | dict(branch_lengths="integrated", mutation_rate=1e-4),
+]
 VCF = dict(genotypes="a.vcf", ages="ages")
 GENOTYPES = [
     VCF | dict(field="AD", error_rate=0.05, ancestral="AA"),
@@ -34,13 +40,13 @@ INFER = [
     SAMPLES | dict(breaks=[50], compare=[30], surface=True),
     SAMPLES | dict(dominance="fit", no_allele_traj=True),
     SAMPLES | dict(onset="fit", no_allele_traj=True),
-    *(trees | dict(n_haploid=400, cutoff=200) for trees in TREES),
+    *FITTED_TREES,
     *(genotypes | dict(position="3", n_haploid=500) for genotypes in GENOTYPES),
     *(VCF | dict(position="3") | model for model in MODELS),
 ]
 SCAN = [
     VCF | dict(n_haploid=500, region="2:3-9", curve_points=5, restart=True),
-    *(trees | dict(position=None, n_haploid=400, cutoff=200) for trees in TREES),
+    *(trees | dict(position=None) for trees in FITTED_TREES),
     *(genotypes | dict(n_haploid=500) for genotypes in GENOTYPES),
     *(VCF | dict(region="2:1-3") | model for model in MODELS),
 ]

@@ -194,3 +194,21 @@ def test_tskits_numbers_name_nobody_in_another_file(scan):
     Path("ages").write_text("tsk_0 40.5\ntsk_1 40.5\n")
     rows = scan("--trees a.trees --vcf a.vcf --ages ages --N 400 --tCutoff 200")
     assert {row["samples"] for row in rows if row["trees"] == "1"} == {"2"}
+
+
+def test_provenance_decides_whether_trees_are_dated(run):
+    ancestry = msprime.sim_ancestry(
+        10, population_size=200, sequence_length=50_000, recombination_rate=2e-6, random_seed=6
+    )
+    ts = msprime.sim_mutations(ancestry, 1e-5, random_seed=6)
+    site = next(own for own in single_origins(ts) if own.position > 25_000)
+    infer = f"clues infer --trees a.trees --position {site.position} --N 400 --cutoff 200"
+    ts.dump("a.trees")
+    assert "Times:   fixed" in run(infer)
+    assert "Times:   integrated" in run(f"{infer} --branch-lengths integrated --precision 0.5")
+
+    tables = ts.dump_tables()
+    tables.provenances.add_row(json.dumps({"software": {"name": "tsdate"}}))
+    tables.dump("a.trees")
+    rate = run(f"{infer} --precision 0.5").split("mutation rate ")[1].split(")")[0]
+    assert float(rate) == pytest.approx(1e-5, rel=0.1)

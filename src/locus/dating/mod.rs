@@ -103,7 +103,9 @@ impl Dating {
             let shares = self.errors(parameters, &best)?.into_iter().map(|[error, se]| error / se);
             let excess = shares.fold(0.0, f64::max) / wanted;
             self.has_mixed = excess < 1.0;
-            let factor = f64::max(excess * excess, DRAWS[0] / (wanted * wanted * draws));
+            let runs = self.ladders[0].runs.len() as f64 / parameters.each.len() as f64;
+            let least = (runs * runs / 3.0).clamp(DRAWS[0], DRAWS[1] / 2.0);
+            let factor = f64::max(excess * excess, least / (wanted * wanted * draws));
             if factor <= 1.0 || !may_go_on {
                 return Ok(());
             }
