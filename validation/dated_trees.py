@@ -52,7 +52,7 @@ def write_anc(times: Path, prefix: Path, seed: int) -> None:
 def dated(folder: Path, trees: Path, **options: object) -> list[list[float]]:
     """For each epoch: the estimate and its interval, the p-value, and the draws."""
     options = {"t_cutoff": CUTOFF, "mutation_rate": RATE, "precision": PRECISION} | options
-    fit = infer(folder, ["--trees", str(trees)], **options)
+    fit = infer(folder, ["--trees", str(trees)], False, **options)
     rest = [fit.p_value(), fit.column("test", "draws")[0]]
     return [fit.estimate(row) + rest for row in range(len(fit.column("estimates", "estimate")))]
 

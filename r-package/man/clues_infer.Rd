@@ -57,8 +57,8 @@ the count; with none of those, the frequency is unknown and is maximised over.}
 table of \code{generation} and the size from then back. \code{n_haploid} can be a Relate \code{.coal} file.}
 
 \item{cutoff}{Evidence older than so many generations is left out. The default is the oldest
-sample's age, and with trees at least 1,000. Like \code{breaks} and \code{onset}, it can be in
-\link[=clues_years]{years}.}
+sample's age, and with trees at least 1,000, or 4,000 if they are dated. Like \code{breaks} and
+\code{onset}, it can be in \link[=clues_years]{years}.}
 
 \item{breaks}{Generations that split time into epochs, each with its own \code{s}.}
 
@@ -79,14 +79,17 @@ stay in generations.}
 position, \code{"2:136608646"}, or an id.}
 
 \item{...}{More \link[=clues_sources]{options for those files}. Also \code{accuracy = "reference"}, which
-takes no numerical shortcut. That is slow, and is there to check the default.}
+takes no numerical shortcut. That is slow, and is there to check the default. And
+\code{precision}: trees are dated until the Monte Carlo error is this share of the standard error,
+0.1 by default.}
 
 \item{onset}{There is no selection before so many generations ago; \code{"fit"} estimates when.}
 
 \item{simulations}{Also test against up to so many neutral data sets, such as 999. That suits
 small samples, and is the only test of a model with a fitted \code{h} or \code{onset}.}
 
-\item{seed}{A whole number. By default it comes from R's stream, so \code{\link[=set.seed]{set.seed()}} works.}
+\item{seed}{A whole number. By default it comes from R's stream, so \code{\link[=set.seed]{set.seed()}} works.
+Without simulations it only serves to date trees, and is 1.}
 
 \item{threads}{The number of threads; 0 is one for each core.}
 }

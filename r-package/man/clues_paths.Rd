@@ -14,7 +14,8 @@ clues_likeliest_path(fit, threads = getOption("clues.threads", 0))
 
 \item{n}{The number of trajectories.}
 
-\item{seed}{A whole number. By default it comes from R's stream, so \code{\link[=set.seed]{set.seed()}} works.}
+\item{seed}{A whole number. By default it comes from R's stream, so \code{\link[=set.seed]{set.seed()}} works.
+Without simulations it only serves to date trees, and is 1.}
 
 \item{threads}{The number of threads; 0 is one for each core.}
 }

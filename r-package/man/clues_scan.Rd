@@ -29,8 +29,8 @@ clues_scan(
 table of \code{generation} and the size from then back. \code{n_haploid} can be a Relate \code{.coal} file.}
 
 \item{cutoff}{Evidence older than so many generations is left out. The default is the oldest
-sample's age, and with trees at least 1,000. Like \code{breaks} and \code{onset}, it can be in
-\link[=clues_years]{years}.}
+sample's age, and with trees at least 1,000, or 4,000 if they are dated. Like \code{breaks} and
+\code{onset}, it can be in \link[=clues_years]{years}.}
 
 \item{breaks}{Generations that split time into epochs, each with its own \code{s}.}
 
@@ -48,7 +48,9 @@ stay in generations.}
 \item{curve_points}{Add each site's \code{log_lr} at so many values of \code{s}, for \code{\link[=clues_curves]{clues_curves()}}.}
 
 \item{...}{More \link[=clues_sources]{options for those files}. Also \code{accuracy = "reference"}, which
-takes no numerical shortcut. That is slow, and is there to check the default.}
+takes no numerical shortcut. That is slow, and is there to check the default. And
+\code{precision}: trees are dated until the Monte Carlo error is this share of the standard error,
+0.1 by default.}
 
 \item{progress}{Whether to show a progress bar.}
 

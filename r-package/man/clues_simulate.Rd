@@ -61,7 +61,8 @@ For a time series: the number of unlinked \code{loci}, the share of them that ar
 number of \code{populations}, the \code{sample_size} (100), and \code{pool_haploid}, \code{pool_diploid},
 \code{migration} and \code{mutation} as in \code{\link[=clues_series]{clues_series()}}.}
 
-\item{seed}{A whole number. By default it comes from R's stream, so \code{\link[=set.seed]{set.seed()}} works.}
+\item{seed}{A whole number. By default it comes from R's stream, so \code{\link[=set.seed]{set.seed()}} works.
+Without simulations it only serves to date trees, and is 1.}
 
 \item{threads}{The number of threads; 0 is one for each core.}
 }

@@ -45,6 +45,7 @@ Trees are as from \code{\link[=clues_read_times]{clues_read_times()}}, and genot
 with each \code{sample}'s name; both add the derived \code{allele} and the \code{other_allele}. Their
 attributes give \code{notes} on how they were read,
 the \code{field} of genotypes, and the trees' named \code{leaves} and the numbers of \code{flipped} ones.
+Trees that are to be dated keep their nodes and mutations in the attribute \code{branches}.
 
 Ages have an \code{id}, a \code{generation} with its \code{age_sd}, a \code{group}, a \code{sex} and a \code{ploidy}.
 }
@@ -62,6 +63,11 @@ VCF, a bgzipped VCF, a BCF, or EIGENSTRAT files as text, \code{GENO} or \code{TG
 \itemize{
 \item \code{derived}: for \code{.newick}, a file with a 0 or 1 for each leaf, or a \code{.sites} file.
 \item \code{mutations}: the \code{.mut} file, if it is not beside the \code{.anc}.
+\item \code{branch_lengths}: inferred trees with mutations on their branches were dated as if there were
+no selection, so their times are \code{"integrated"} over under each \code{s}. A simulator's times are
+\code{"fixed"}. This overrides either.
+\item \code{mutation_rate}: for each base and generation. By default it is estimated from the file.
+\item \code{dist}: the \code{.dist} file of a subregion, if it is not beside the \code{.anc}.
 \item \code{offset}: added to a tree sequence's positions; SINGER's \code{-start}.
 \item \code{burn_in}: how many sampled trees to drop, from the first.
 \item \code{leaves}: the leaves to keep, by name or by number from 0, or a file of those.

@@ -11,7 +11,8 @@
 
 \item{nsim}{The number of data sets.}
 
-\item{seed}{A whole number. By default it comes from R's stream, so \code{\link[=set.seed]{set.seed()}} works.}
+\item{seed}{A whole number. By default it comes from R's stream, so \code{\link[=set.seed]{set.seed()}} works.
+Without simulations it only serves to date trees, and is 1.}
 
 \item{...}{Arguments of \code{\link[=clues_simulate]{clues_simulate()}} that replace the fit's, such as \code{depth}.}
 

@@ -92,7 +92,9 @@ fn branch_columns(trees: &[GeneTree]) -> List {
 fn undated_trees(columns: &Robj) -> Result<Vec<GeneTree>> {
     let (ids, mut start) = (numbers(columns, "tree")?, 0);
     let column = |name: &str| {
-        Some(numbers(columns, name)?).filter(|own| own.len() == ids.len()).ok_or_else(|| damaged(name))
+        Some(numbers(columns, name)?)
+            .filter(|own| own.len() == ids.len())
+            .ok_or_else(|| damaged(name))
     };
     let (parents, times, mutations) = (column("parent")?, column("time")?, column("mutations")?);
     let (spans, mutated, rates) = (column("span")?, column("mutated")?, column("mutation_rate")?);
@@ -107,7 +109,11 @@ fn undated_trees(columns: &Robj) -> Result<Vec<GeneTree>> {
         let rate = Some(rates[start]).filter(|rate| !rate.is_nan());
         let node = mutated[rows.clone()].iter().position(|&is| is == 1.0);
         start = rows.end;
-        GeneTree::undated(&rows.map(branch).collect::<Vec<_>>(), node.ok_or_else(|| damaged("mutated"))?, rate)
+        GeneTree::undated(
+            &rows.map(branch).collect::<Vec<_>>(),
+            node.ok_or_else(|| damaged("mutated"))?,
+            rate,
+        )
     };
     ids.chunk_by(|a, b| a == b).map(tree).collect()
 }
