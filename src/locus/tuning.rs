@@ -64,4 +64,5 @@ pub const DROP: f64 = 4.0;
 pub const WARPS: [usize; 2] = [8, 3];
 pub const WARP_RATIO: f64 = 20.0;
 /// So many trajectories make a dated tree's posterior, whose band then holds 95% give or take one.
-pub const POSTERIOR_PATHS: usize = 1000;
+/// No usual quantile falls exactly between two of them.
+pub const POSTERIOR_PATHS: usize = 999;

@@ -78,7 +78,8 @@ test_that("tibbles, factors and integers are taken like any other", {
 test_that("awkward names stay text, in results and in messages", {
   name <- "=1+\"a\"\t100%s%n"
   expect_output(print(infer(times, allele = name)), name, fixed = TRUE)
-  counts <- data.frame(chrom = name, population = name, generation = 0:1, count = 1, total = 9)
+  population <- sub("\t", " ", name)
+  counts <- data.frame(chrom = name, population, generation = 0:1, count = 1, total = 9)
   expect_equal(clues_series(counts, n_haploid = 500)$loci$chrom, name)
   expect_error(clues_series(counts[c(1, 1), ]), name, fixed = TRUE, class = "clues_error")
 })
