@@ -86,6 +86,12 @@ fn likelihoods_are_read_in_their_own_base() {
 }
 
 #[test]
+fn samples_do_not_count_twice() {
+    let twice = "--ancientHaps @haplotypes.txt --samples @../extdata/haplotypes.txt";
+    Scratch::new().fails(&format!("infer --N 20000 {twice}"), &["haplotypes.txt is given twice"]);
+}
+
+#[test]
 fn samples_with_no_reads_are_no_data() {
     let scratch = Scratch::new();
     scratch.write("none", "80 0 0 0\n278 0.000000 0.000000 0.000000\n");

@@ -118,8 +118,17 @@ impl Infer {
         }
         self.source.tree_options.apply(&mut site.evidence.trees)?;
         let cutoff = self.model.cutoff(generation_time)?;
+        let mut read = std::collections::HashSet::new();
         for (tables, ploidy) in self.samples.iter().zip([Some(2), Some(1), None]) {
             for table in tables {
+                if let Some(path) = table.path().and_then(|path| path.canonicalize().ok()) {
+                    let name = path.display().to_string();
+                    require!(
+                        read.insert(path),
+                        "samples",
+                        "{name} is given twice, and would count twice"
+                    );
+                }
                 let options = SampleOptions { ploidy, generation_time, cutoff };
                 site.add_samples(formats::read_labelled_samples(table, options)?)?;
             }
