@@ -35,7 +35,8 @@ read_site <- function(trees, samples, options, threads = 1) {
     options[[if (is_times) "times" else "trees"]] <- check_path(trees)
     trees <- NULL
   }
-  inputs <- list(trees = as_trees(trees, options$branch_lengths), samples = no_samples(), options = options)
+  events <- as_trees(trees, options$branch_lengths)
+  inputs <- list(trees = events, samples = no_samples(), options = options)
   inputs$options <- c(options, sample_options(samples))
   alleles <- if (all(c("allele", "other_allele") %in% names(trees))) {
     c(as_cells(trees$allele[1]), as_cells(trees$other_allele[1]))

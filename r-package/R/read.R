@@ -46,8 +46,8 @@ clues_read_coal <- function(path, group = NULL) {
 #' holds 150 ancient haplotypes.
 #'
 #' `sweep.anc`, with `sweep.mut` and `sweep.dist.gz`, is another sweep, with `s` of 0.01 in 20,000
-#' haploids and a present frequency of 0.5. It is the tree that Relate inferred at the selected site,
-#' from 100 haplotypes that SLiM simulated with a mutation rate of 1.25e-8.
+#' haploids and a present frequency of 0.5. It is the tree that Relate inferred at the selected
+#' site, from 100 haplotypes that SLiM simulated with a mutation rate of 1.25e-8.
 #'
 #' `panel.vcf.gz` has 200 unlinked SNPs in 300 pseudo-haploid individuals, whose ages in years are
 #' in `ages.tsv`, at 28 years a generation. There are 10,000 haploids, and two of the SNPs have

@@ -45,7 +45,8 @@ clues_scan <- function(genotypes = NULL, ages = NULL, trees = NULL,
     cutoff = cutoff, breaks = breaks, h = h, s_max = s_max, generation_time = generation_time,
     region = region, curve_points = curve_points, ...
   )
-  known <- known_options("scan", c(source_headings, "Time", "Model"), c("region", "curve_points", "seed"))
+  named <- c("region", "curve_points", "seed")
+  known <- known_options("scan", c(source_headings, "Time", "Model"), named)
   options <- as_options(model_options(arguments), known)
   job <- list(options = options, threads = check_count(threads, "threads"))
   parts <- with_bar(run_parts(job), progress)

@@ -20,8 +20,8 @@ holds 150 ancient haplotypes.
 }
 \details{
 \code{sweep.anc}, with \code{sweep.mut} and \code{sweep.dist.gz}, is another sweep, with \code{s} of 0.01 in 20,000
-haploids and a present frequency of 0.5. It is the tree that Relate inferred at the selected site,
-from 100 haplotypes that SLiM simulated with a mutation rate of 1.25e-8.
+haploids and a present frequency of 0.5. It is the tree that Relate inferred at the selected
+site, from 100 haplotypes that SLiM simulated with a mutation rate of 1.25e-8.
 
 \code{panel.vcf.gz} has 200 unlinked SNPs in 300 pseudo-haploid individuals, whose ages in years are
 in \code{ages.tsv}, at 28 years a generation. There are 10,000 haploids, and two of the SNPs have
