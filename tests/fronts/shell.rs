@@ -71,6 +71,7 @@ fn spellings_threads_and_instructions_give_one_answer() {
 #[test]
 fn bad_flags_are_named() {
     let scratch = Scratch::new();
+    scratch.write("diploids.txt", "10 0 -1 -2\n");
     for (flags, phrases) in [
         ("--popFreq 98", &["--popFreq", "between 0 and 1", "0.98"][..]),
         ("--pop-freq 1", &["--pop-freq", "50/50"]),
@@ -95,7 +96,7 @@ fn bad_flags_are_named() {
         ("--integration_points 0", &["--integration_points"]),
         ("--generation-time 0", &["--generation-time"]),
         ("--times nowhere.txt", &["nowhere.txt"]),
-        ("--ancientHaps @genotypes.txt", &["genotypes.txt, line 1", "diploid"]),
+        ("--ancientHaps diploids.txt", &["diploids.txt, line 1", "diploid"]),
         ("--out nowhere/P", &["nowhere/P_inference.txt", "folder"]),
     ] {
         scratch.fails(&format!("{EVIDENCE} --N 20000 --out P {flags}"), phrases);
