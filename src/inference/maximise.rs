@@ -56,13 +56,13 @@ pub fn maximise(f: &dyn LogLikelihood, start: &Mode, goal: Goal) -> Result<Mode>
         if here.converged {
             break;
         }
-        let h = differences(parameters, &here.point, &here.information);
+        let h = differences(parameters, &here.information);
         let cross_terms = if is_newton { CrossTerms::Central } else { CrossTerms::Skipped };
         let Derivatives { gradient, information } =
             Derivatives::new((&here.point, here.value), &free, &h, cross_terms, |points| {
                 f.at_each(points)
             })?;
-        let suitable = differences(parameters, &here.point, &information);
+        let suitable = differences(parameters, &information);
         let is_resolved = free.iter().all(|&i| (0.4..4.0).contains(&(suitable[i] / h[i])));
         if is_newton {
             here.information = information;
@@ -130,14 +130,10 @@ pub fn moved(parameters: &[Parameter], from: &[f64], step: &Array1<f64>) -> Vec<
     from.iter().zip(step).zip(parameters).map(|((x, step), own)| own.clamp(x + step)).collect()
 }
 
-/// They stay within the margin beyond the bounds.
-fn differences(parameters: &[Parameter], point: &[f64], information: &Array2<f64>) -> Vec<f64> {
-    let step = |(i, own): (usize, &Parameter)| {
-        let room = own.room(point[i], 1.0).min(own.room(point[i], -1.0));
-        let longest = own.margin() + room.clamp(0.0, own.margin());
-        (DIFFERENCE / own.floor(information[[i, i]]).sqrt()).min(longest)
-    };
-    parameters.iter().enumerate().map(step).collect()
+fn differences(parameters: &[Parameter], information: &Array2<f64>) -> Vec<f64> {
+    let each = parameters.iter().zip(information.diag());
+    each.map(|(own, &curvature)| (DIFFERENCE / own.floor(curvature).sqrt()).min(own.margin()))
+        .collect()
 }
 
 /// The most scales by which a step moves any parameter.
